@@ -1,0 +1,42 @@
+import os
+import subprocess
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import needs
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+# No test may reach the screen or the loudspeakers of whoever runs it.
+for variable in ("DISPLAY", "WAYLAND_DISPLAY"):
+    os.environ.pop(variable, None)
+os.environ["ALSOFT_DRIVERS"] = "null"
+
+
+@pytest.fixture
+def screen():
+    """The name of an X display of this test's own."""
+    xvfb = needs.program("Xvfb", "xvfb")
+    ours, theirs = os.pipe()
+    server = subprocess.Popen(
+        [xvfb, "-displayfd", str(theirs), "-screen", "0", "1400x900x24", "-nolisten", "tcp"],
+        pass_fds=[theirs],
+        stderr=subprocess.DEVNULL,
+    )
+    os.close(theirs)
+    try:
+        with os.fdopen(ours) as announcement:
+            number = announcement.readline().strip()
+        assert number, "Xvfb did not start"
+        yield f":{number}"
+    finally:
+        server.terminate()
+        server.wait()

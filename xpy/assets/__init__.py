@@ -1,0 +1,1 @@
+"""Finds files, and reads models, images, fonts and sounds into arrays."""

@@ -1,0 +1,1 @@
+"""Turns hardware into Inputs."""

@@ -1,0 +1,1 @@
+"""Draws Frames with Panda3D."""

@@ -1,0 +1,50 @@
+"""4x4 matrices for column vectors."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xpy.geometry.arrays import Array
+
+IDENTITY = np.eye(4)
+IDENTITY.flags.writeable = False
+
+
+def compose(
+    translate: ArrayLike = (0, 0, 0), rotation: ArrayLike = IDENTITY[:3, :3], scale: ArrayLike = 1
+) -> Array:
+    """Scales, then rotates, then translates. Takes arrays of them too."""
+    linear = np.asarray(rotation, float) * np.atleast_1d(scale)[..., None, :]
+    shift = np.asarray(translate, float)
+    matrix = np.zeros((*np.broadcast_shapes(linear.shape[:-2], shift.shape[:-1]), 4, 4))
+    matrix[..., :3, :3] = linear
+    matrix[..., :3, 3] = shift
+    matrix[..., 3, 3] = 1
+    return matrix
+
+
+def nearest_rotation(linear: Array) -> Array:
+    """What is left of a 3x3 matrix without its scale, shear and mirroring."""
+    left, _, right = np.linalg.svd(linear)
+    left[..., 2] *= np.sign(np.linalg.det(left @ right))[..., None]
+    return np.asarray(left @ right)
+
+
+def inverse(matrix: Array) -> Array:
+    """The inverse, or the nearest thing to one where something has been scaled to nothing."""
+    try:
+        return np.linalg.inv(matrix)
+    except np.linalg.LinAlgError:
+        return np.linalg.pinv(matrix)
+
+
+def transform_points(matrix: Array, points: ArrayLike) -> Array:
+    return np.asarray(np.asarray(points) @ matrix[:3, :3].T + matrix[:3, 3])
+
+
+def transform_boxes(matrix: Array, boxes: Array) -> Array:
+    """The upright boxes around turned ones. A box is its low corner and its high corner."""
+    linear = matrix[..., :3, :3]
+    low, high = boxes[..., 0, :, None], boxes[..., 1, :, None]
+    centre = (linear @ (low + high))[..., 0] / 2 + matrix[..., :3, 3]
+    half = (abs(linear) @ (high - low))[..., 0] / 2
+    return np.stack([centre - half, centre + half], -2)

@@ -1,0 +1,1 @@
+"""Scenefile text to a syntax tree, and the diagnostics on the way."""

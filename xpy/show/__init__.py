@@ -1,0 +1,1 @@
+"""The frame loop, which joins inputs, world and outputs."""

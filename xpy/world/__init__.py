@@ -1,0 +1,1 @@
+"""Nodes, their declarations, the checker and the running world."""

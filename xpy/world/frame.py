@@ -1,0 +1,174 @@
+"""What a step gives to the outputs: plain data that holds state rather than changes.
+
+Lengths are in the scene's units, times are seconds on the scene's clock, colours are sRGB, and
+matrices are 4x4 for column vectors. Nothing in a Frame changes afterwards.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from xpy.assets.image import Image
+from xpy.assets.model import Model, Pose
+from xpy.assets.sound import Sound
+from xpy.geometry.arrays import Array, Vector
+from xpy.geometry.volumes import Volume
+
+T = TypeVar("T", covariant=True)
+Item = TypeVar("Item")
+
+
+class Revisions(NamedTuple):
+    """For each field of Drawings, a number that is new whenever its contents are."""
+
+    models: int
+    matrix: int
+    color: int
+    visible: int
+    poses: int
+
+
+@dataclass(frozen=True)
+class Drawings:
+    """Everything that is drawn in the world, a row each."""
+
+    models: Mapping[int, Model]
+    """By key."""
+    model: Array
+    """(D,) the key of each row's model; 0 in a row that is not in use. Revised with `models`."""
+    matrix: Array
+    """(D, 4, 4) float32, from the model to the world."""
+    color: Array
+    """(D, 4) float32: a tint and an opacity, which multiply the material's."""
+    visible: Array
+    """(D,) bool."""
+    poses: Mapping[int, Pose]
+    """By row. A row with none shows its model's rest pose."""
+    revisions: Revisions
+
+
+@dataclass(frozen=True)
+class Lamp:
+    """A source of light, in the frame of the node that publishes it."""
+
+    position: Vector = (0, 0, 1)
+    directional: bool = True
+    """If so, `position` is the direction toward a light that is infinitely far away."""
+    color: Vector = (1, 1, 1)
+    intensity: float = 1
+    ambient: Vector = (0, 0, 0)
+    range: float = 0
+    """The distance at which it has faded to nothing; 0 for no fading."""
+    spot_direction: Vector = (0, 0, -1)
+    spot_exponent: float = 0
+    spot_spread: float = 180
+    """Degrees from the middle of the beam to its edge; 180 shines every way."""
+
+
+@dataclass(frozen=True)
+class Ramp:
+    """A gain that goes evenly from `before` to `after` between two times."""
+
+    start: float = 0
+    end: float = 0
+    before: float = 1
+    after: float = 1
+
+    def at(self, time: float) -> float:
+        if time >= self.end:
+            return self.after
+        share = max(time - self.start, 0) / (self.end - self.start) if time > self.start else 0
+        return self.before + (self.after - self.before) * share
+
+
+@dataclass(frozen=True)
+class Voice:
+    """A sound that is playing, in the frame of the node that publishes it."""
+
+    sound: Sound
+    start: float
+    """When its first sample was due."""
+    length: float
+    """How much of the file plays, or repeats. Past the file's end there is silence."""
+    loop: bool = False
+    amplitude: float = 1
+    fade: Ramp = Ramp()
+    spatial: bool = True
+    """If not, it is heard everywhere, as it was recorded."""
+    volume: Volume | None = None
+    """It comes from the middle of this and is at full amplitude within it. None is the origin."""
+    max_distance: float = 10
+    """How far beyond the volume it has faded evenly to nothing; negative for no fading."""
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    sky_color: Vector = (0, 0, 0)
+    horizon_color: Vector | None = None
+    """With one, the sky shades from this at the horizon to `sky_color` overhead."""
+    panorama: Image | None = None
+    """An equirectangular picture of the sky, with +Y in its middle."""
+    ambient: Vector = (0.45, 0.45, 0.45)
+    fog: tuple[float, float] | None = None
+    """The distances from the head at which fog begins, and hides all."""
+    fog_color: Vector | None = None
+    """With none, things fade into the sky behind them."""
+    clip: tuple[float, float] = (0.05, 1000)
+    fade: float = 0
+    fade_color: Vector = (0, 0, 0)
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """An image over the picture, pixel for pixel."""
+
+    image: Image
+    position: tuple[float, float] = (0.5, 0.5)
+    """Where on the picture, from (0, 0) at the top left to (1, 1)."""
+    anchor: tuple[float, float] = (0.5, 0.5)
+    """Which point of the image is put there."""
+
+
+@dataclass(frozen=True)
+class Printed:
+    """A line for the terminal."""
+
+    node: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Placed(Generic[T]):
+    """Something that a node publishes, and where that node is."""
+
+    id: int
+    item: T
+    matrix: Array
+
+
+@dataclass(frozen=True)
+class Presence:
+    """Where a visitor is in the world. Heads and wands point along their +Y, with +Z up."""
+
+    name: str
+    room: Array
+    head: Array
+    wand: Array
+
+
+@dataclass(frozen=True)
+class Frame:
+    number: int
+    time: float
+    metres_per_unit: float
+    drawings: Drawings
+    surroundings: Surroundings
+    published: tuple[Placed[Any], ...]
+    """Lamps, voices, overlays and whatever plugins publish, in the order of their ids."""
+    visitors: tuple[Presence, ...]
+    """The first visitor is always listed."""
+    records: tuple[object, ...]
+    """What nodes sent out in this step alone."""
+
+    def all(self, kind: type[Item]) -> list[Placed[Item]]:
+        return [placed for placed in self.published if isinstance(placed.item, kind)]
