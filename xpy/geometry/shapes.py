@@ -34,7 +34,7 @@ def _box() -> Mesh:
 
 def _pyramid() -> Mesh:
     front = np.array([_FRONT[0], _FRONT[1], (0, 0, 0.5)])
-    sides = (_polygon(front @ turn.T, [[0, 1], [1, 1], [0.5, 0]]) for turn in _SIDES)
+    sides = (_polygon(front @ turn.T, [[0.0, 1.0], [1.0, 1.0], [0.5, 0.0]]) for turn in _SIDES)
     return _joined(*sides, _polygon(_BOTTOM, _SQUARE_UVS))
 
 
