@@ -1,0 +1,59 @@
+"""One picture of the scene, through one frustum."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from panda3d import core
+
+from xpy.display.context import Context, Size, film
+from xpy.display.tables import Uniforms
+from xpy.display.view import View
+from xpy.geometry.arrays import Array
+from xpy.geometry.colors import to_linear
+from xpy.geometry.matrices import nearest_rotation
+from xpy.world.frame import Surroundings
+
+
+class Frustum(NamedTuple):
+    offset: Array
+    """From the head to the eye, along the world's axes."""
+    axes: Array
+    """3x3, whose columns are the picture's right, its forward and its up."""
+    edges: tuple[float, float, float, float]
+    """Left, right, bottom and top, one unit in front of the eye."""
+
+    @classmethod
+    def ahead(cls, view: View, size: Size) -> "Frustum":
+        top = float(np.tan(np.radians(np.clip(view.field_of_view, 0.01, 179)) / 2))
+        right = top * size[0] / size[1]
+        return cls(np.zeros(3), nearest_rotation(view.head[:3, :3]), (-right, right, -top, top))
+
+
+class Eye:
+    def __init__(self, context: Context, root: Any, size: Size) -> None:
+        self.buffer = context.scene_buffer(size)
+        self.buffer.set_clear_color_active(True)
+        self.buffer.set_clear_depth_active(True)
+        inputs = core.NodePath("eye")
+        self._uniforms = Uniforms(inputs, eye=3, to_clip=16, to_ray=16)
+        film(self.buffer, root).node().initial_state = inputs.get_state()
+
+    def look(self, frustum: Frustum, surroundings: Surroundings) -> None:
+        left, right, bottom, top = frustum.edges
+        near = max(surroundings.clip[0], 1e-6)
+        far = max(surroundings.clip[1], near * 1.001)
+        width, height, depth = right - left, top - bottom, far - near
+        to_clip = np.array(
+            [
+                [2 / width, -(right + left) / width, 0, 0],
+                [0, -(top + bottom) / height, 2 / height, 0],
+                [0, (far + near) / depth, 0, -2 * far * near / depth],
+                [0, 1, 0, 0],
+            ]
+        )
+        to_clip[:, :3] = to_clip[:, :3] @ frustum.axes.T
+        to_ray = np.zeros((4, 4))
+        to_ray[:3] = frustum.axes @ [[width, 0, 0, left], [0, 0, 0, 1], [0, height, 0, bottom]]
+        # GLSL keeps matrices column by column.
+        self._uniforms.write(eye=frustum.offset, to_clip=to_clip.T, to_ray=to_ray.T)
+        self.buffer.set_clear_color((*to_linear(surroundings.sky_color), 1))

@@ -1,0 +1,95 @@
+// glTF's metallic-roughness model, scaled so that a lamp of intensity 1 shows a colour in full.
+
+const int MOST_LAMPS = 32;
+
+// 0: the position from the head and 1, or the direction toward it and 0
+// 1: the colour, and 1 / range
+// 2: the direction of the beam, and whether it has one
+// 3: the cosines at which the beam's edge ends and begins, and the exponent
+uniform vec4 lamps[MOST_LAMPS * 4];
+uniform float lamp_count;
+uniform vec3 ambient;
+
+struct Surface {
+    vec3 color;
+    vec3 normal;
+    float metallic;
+    float roughness;
+    float occlusion;
+};
+
+vec3 lamp_light(int lamp, vec3 point, out vec3 toward) {
+    vec4 place = lamps[lamp * 4];
+    vec4 color = lamps[lamp * 4 + 1];
+    vec4 beam = lamps[lamp * 4 + 2];
+    toward = place.xyz - point * place.w;
+    float away = max(length(toward), 1e-12);
+    toward /= away;
+    float reach = min(away * color.w, 1.0);
+    float strength = (1.0 - reach * reach) * (1.0 - reach * reach);
+    if (beam.w > 0.0) {
+        vec3 cone = lamps[lamp * 4 + 3].xyz;
+        float along = -dot(toward, beam.xyz);
+        strength *= smoothstep(cone.x, cone.y, along) * pow(max(along, 1e-6), cone.z);
+    }
+    return color.rgb * strength;
+}
+
+// GGX with height-correlated Smith shadowing, times pi.
+float highlight(float alpha, float n_h, float n_l, float n_v) {
+    float a2 = alpha * alpha;
+    float d = n_h * n_h * (a2 - 1.0) + 1.0;
+    float shadowing = mix(2.0 * n_l * n_v, n_l + n_v, alpha);
+    return 0.5 * a2 / max(d * d * shadowing, 1e-12);
+}
+
+// How much of its surroundings a surface mirrors, by Lazarov's fit to the integral.
+vec3 mirrored_share(vec3 f0, float roughness, float n_v) {
+    vec4 r = roughness * vec4(-1.0, -0.0275, -0.572, 0.022) + vec4(1.0, 0.0425, 1.04, -0.04);
+    vec2 fit = vec2(-1.04, 1.04) * (min(r.x * r.x, exp2(-9.28 * n_v)) * r.x + r.y) + r.zw;
+    return f0 * fit.x + fit.y;
+}
+
+// There is no map of the scene to mirror: a bright dome over a dark floor stands in for it.
+vec3 surroundings(vec3 direction, Surface surface, vec3 lamplight) {
+    float blur = 0.03 + surface.roughness;
+    float above = smoothstep(-blur, blur, direction.z);
+    vec3 seen = ambient * mix(0.7, 1.5, above);
+    if (surface.metallic > 0.0) {
+        // A metal has nothing else to show, so it also gets the sky and the lamps' bounce.
+        vec3 room = seen + lamplight * mix(0.08, 0.25, above);
+        vec3 outdoors = sky(direction, surface.roughness * surface.roughness * 2.0);
+        outdoors *= zenith.w == PANORAMA ? 1.0 : mix(0.3, 1.0, above);
+        seen = mix(seen, max(mix(room, outdoors, 0.7), room * 0.7), surface.metallic);
+    }
+    return seen;
+}
+
+vec3 light(Surface surface, vec3 point, vec3 to_eye) {
+    vec3 n = surface.normal;
+    vec3 diffuse = surface.color * (1.0 - surface.metallic) * 0.96;
+    vec3 f0 = mix(vec3(0.04), surface.color, surface.metallic);
+    float alpha = max(surface.roughness * surface.roughness, 0.004);
+    float n_v = clamp(abs(dot(n, to_eye)), 1e-4, 1.0);
+
+    vec3 total = vec3(0.0);
+    vec3 lamplight = vec3(0.0);
+    for (int lamp = 0; lamp < int(lamp_count); ++lamp) {
+        vec3 toward;
+        vec3 arriving = lamp_light(lamp, point, toward);
+        vec3 halfway = toward + to_eye;
+        halfway *= inversesqrt(max(dot(halfway, halfway), 1e-12));
+        float n_l = max(dot(n, toward), 0.0);
+        float grazing = 1.0 - clamp(dot(halfway, to_eye), 0.0, 1.0);
+        vec3 fresnel = mix(f0, vec3(1.0), grazing * grazing * grazing * grazing * grazing);
+        float shine = highlight(alpha, clamp(dot(n, halfway), 0.0, 1.0), n_l, n_v);
+        total += arriving * n_l * (diffuse + fresnel * shine);
+        lamplight += arriving;
+    }
+
+    // More comes from above than from below, so that sides out of the light keep their form.
+    vec3 indirect = diffuse * ambient * (1.0 + 0.3 * n.z);
+    vec3 mirrored = surroundings(reflect(-to_eye, n), surface, lamplight);
+    indirect += mirrored * mirrored_share(f0, surface.roughness, n_v);
+    return total + indirect * surface.occlusion;
+}

@@ -1,0 +1,97 @@
+"""Follows the rows of Drawings: keeps their tables current, and says which entries changed."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from xpy.display.pieces import Entry, Piece, Pieces
+from xpy.display.poses import Poses
+from xpy.display.tables import Table
+from xpy.geometry.arrays import Array
+from xpy.geometry.colors import to_linear
+from xpy.world.frame import Drawings, Revisions
+
+
+class Changes(NamedTuple):
+    gone: list[Entry]
+    come: list[Entry]
+    shown: bool
+    """Whether any row was shown or hidden."""
+
+
+class Rows:
+    def __init__(self, root: Any, pieces: Pieces) -> None:
+        self.shown: Array = np.zeros(0, bool)
+        self._pieces = pieces
+        self._revisions: Revisions | None = None
+        self._entries: dict[int, list[Entry]] = {}
+        self._kinds: Array = np.zeros(0, np.int64)
+        self._mirrored: Array = np.zeros(0, bool)
+        self._matrices, self._tints, self._poses = Table(), Table(), Poses()
+        root.set_shader_inputs(
+            matrices=self._matrices.texture,
+            tints=self._tints.texture,
+            poses=self._poses.table.texture,
+        )
+
+    def update(self, drawings: Drawings) -> Changes:
+        stale = self._stale(drawings)
+        if not stale:
+            return Changes([], [], False)
+        shown = self.shown
+        if "matrix" in stale:
+            self._matrices.write(drawings.matrix)
+            self._mirrored = _mirrors(drawings.matrix)
+        if stale & {"color", "visible"}:
+            self._tints.write(_tints(drawings))
+            self.shown = drawings.visible & (drawings.color[:, 3] > 0)
+        gone, come = self._refile(drawings)
+        if self._poses.refile(gone, come) or "poses" in stale:
+            self._poses.write(drawings)
+        self._revisions = drawings.revisions
+        return Changes(gone, come, not np.array_equal(shown, self.shown))
+
+    def _stale(self, drawings: Drawings) -> set[str]:
+        if self._revisions is None or len(drawings.model) != len(self._kinds):
+            return set(Revisions._fields)
+        fields = zip(Revisions._fields, self._revisions, drawings.revisions, strict=True)
+        return {name for name, before, now in fields if before != now}
+
+    def _refile(self, drawings: Drawings) -> tuple[list[Entry], list[Entry]]:
+        """A row needs new entries only if its model, handedness or translucency has changed."""
+        faded = drawings.color[:, 3] < 1
+        kinds = (drawings.model.astype(np.int64) * 4 + self._mirrored * 2 + faded) * (
+            drawings.model != 0
+        )
+        difference = np.zeros(max(len(kinds), len(self._kinds)), np.int64)
+        difference[: len(kinds)] = kinds
+        difference[: len(self._kinds)] -= self._kinds
+        self._kinds = kinds
+        gone: list[Entry] = []
+        come: list[Entry] = []
+        pieces: dict[int, list[Piece]] = {}
+        for row in np.flatnonzero(difference).tolist():
+            gone += self._entries.pop(row, ())
+            if kind := int(kinds[row]) if row < len(kinds) else 0:
+                key, mirrored, translucent = kind >> 2, bool(kind & 2), bool(kind & 1)
+                if key not in pieces:
+                    pieces[key] = self._pieces.of(drawings.models[key])
+                self._entries[row] = [
+                    Entry(row, part, piece, mirrored, translucent or piece.look.blended)
+                    for part, piece in enumerate(pieces[key])
+                ]
+                come += self._entries[row]
+        return gone, come
+
+
+def _mirrors(matrices: Array) -> Array:
+    a, b, c, _, d, e, f, _, g, h, i = matrices.reshape(-1, 16).T[:11]
+    with np.errstate(all="ignore"):
+        return np.asarray(a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g) < 0)
+
+
+def _tints(drawings: Drawings) -> Array:
+    """Linear, with no opacity in a hidden row."""
+    tints = to_linear(drawings.color)
+    tints[:, 3] = np.where(drawings.visible, np.minimum(drawings.color[:, 3], 1), 0)
+    return tints

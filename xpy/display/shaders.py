@@ -1,0 +1,22 @@
+"""Builds programs from the files in glsl/."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from panda3d import core
+
+
+@cache
+def program(vertex: str, fragment: str, features: frozenset[str] = frozenset()) -> Any:
+    """Each feature becomes a #define."""
+    head = "#version 150 core\n" + "".join(f"#define {name}\n" for name in sorted(features))
+    sources = (head + _source(f"{name}.glsl") for name in (f"{vertex}.vert", f"{fragment}.frag"))
+    return core.Shader.make(core.Shader.SL_GLSL, *sources)
+
+
+@cache
+def _source(name: str) -> str:
+    text = (files("xpy.display") / "glsl" / name).read_text("utf-8")
+    return re.sub(r'^#include "(.+)"', lambda found: _source(found[1]), text, flags=re.MULTILINE)

@@ -1,0 +1,45 @@
+"""The sky and the fog."""
+
+from typing import Any
+
+import numpy as np
+
+from xpy.assets.image import Image
+from xpy.display.geoms import square
+from xpy.display.shaders import program
+from xpy.display.tables import Uniforms
+from xpy.display.textures import Textures, sampler
+from xpy.geometry.colors import to_linear
+from xpy.world.frame import Surroundings
+
+_FLAT, _GRADIENT, _PANORAMA = range(3)  # As in glsl/sky.glsl.
+_NO_PANORAMA = Image(np.zeros((1, 1, 4), np.uint8))
+
+
+class Sky:
+    def __init__(self, root: Any, textures: Textures) -> None:
+        self._root = root
+        self._textures = textures
+        self._uniforms = Uniforms(root, zenith=4, horizon=3, fog=2, fog_color=4)
+        # Eyes clear to a flat sky, which then needs no drawing.
+        self._backdrop = square(root, program("sky", "sky"), sort=-1)
+        self._shown: Surroundings | None = None
+
+    def update(self, surroundings: Surroundings) -> None:
+        if surroundings == self._shown:
+            return
+        self._shown = surroundings
+        horizon, fog_color = surroundings.horizon_color, surroundings.fog_color
+        kind = _PANORAMA if surroundings.panorama else _FLAT if horizon is None else _GRADIENT
+        (self._backdrop.hide if kind == _FLAT else self._backdrop.show)()
+        self._panorama = self._textures.get(surroundings.panorama or _NO_PANORAMA, "srgb")
+        reading = sampler(("repeat", "clamp"), smooth=True)
+        reading.anisotropic_degree = 1
+        self._root.set_shader_input("panorama", self._panorama.texture, reading)
+        start, end = surroundings.fog or (0, 0)
+        self._uniforms.write(
+            zenith=(*surroundings.sky_color, kind),
+            horizon=surroundings.sky_color if horizon is None else horizon,
+            fog=(start, 1 / max(end - start, 1e-6) if surroundings.fog else 0),
+            fog_color=(0, 0, 0, 0) if fog_color is None else (*to_linear(fog_color), 1),
+        )

@@ -1,0 +1,62 @@
+"""Turns what Panda hears from a window into WindowEvents."""
+
+from typing import Any
+from weakref import WeakValueDictionary
+
+from panda3d import core
+
+from xpy.display.events import WindowEvents
+from xpy.geometry.arrays import new_key
+
+# Panda reports these beside the plain "shift", "control", "alt" and "meta".
+_SIDED = {side + key for side in "lr" for key in ("shift", "control", "alt", "meta")}
+_DOWN = (core.ButtonEvent.T_down, core.ButtonEvent.T_resume_down)
+
+_by_close_event: WeakValueDictionary[str, "Window"] = WeakValueDictionary()
+
+
+class Window:
+    def __init__(self, window: Any) -> None:
+        self._window = window
+        self._held: list[str] = []
+        self._focused = False
+        self.closed = False
+        # Left to close itself, it would take the last picture with it.
+        window.close_request_event = f"close-{new_key()}"
+        window.window_event = ""
+        _by_close_event[window.close_request_event] = self
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return max(self._window.get_x_size(), 1), max(self._window.get_y_size(), 1)
+
+    def poll(self) -> WindowEvents:
+        _deliver_close_requests()
+        presses = []
+        for name, down in self._heard():
+            if down != (name in self._held):
+                presses.append((name, down))
+                (self._held.append if down else self._held.remove)(name)
+        properties = self._window.get_properties()
+        if self._focused and not properties.foreground:
+            presses += [(name, False) for name in self._held]
+            self._held.clear()
+        self._focused = properties.foreground
+        pointer = self._window.get_pointer(0)
+        position = (pointer.x, pointer.y) if pointer.in_window else None
+        return WindowEvents(tuple(presses), position, self.size, self.closed or not properties.open)
+
+    def _heard(self) -> list[tuple[str, bool]]:
+        return [
+            (event.button.name, event.type in _DOWN)
+            for event in self._window.get_input_device(0).get_button_events().events
+            if event.type in (*_DOWN, core.ButtonEvent.T_up) and event.button.name not in _SIDED
+        ]
+
+
+def _deliver_close_requests() -> None:
+    """Panda has one queue for the process, which would grow for ever if nobody emptied it."""
+    queue = core.EventQueue.get_global_event_queue()
+    while not queue.is_queue_empty():
+        if window := _by_close_event.get(queue.dequeue_event().name):
+            window.closed = True
