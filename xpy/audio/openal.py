@@ -1,0 +1,107 @@
+"""Live sound through the OpenAL in Panda3D, which is given decoded samples and only pans them."""
+
+import atexit
+import math
+import os
+
+import numpy as np
+from panda3d.core import AudioManager, UserDataAudio, load_prc_file_data, unload_prc_file
+
+from xpy.assets.sound import hushed, to_pcm
+from xpy.audio.hearing import Heard
+from xpy.audio.speakers import NoSoundCard
+from xpy.audio.track import Track, edge
+
+AHEAD = 2.0
+"""Seconds of each voice that are queued: the longest stall that is not heard."""
+_REFILL = 0.25
+_SETTINGS = """
+audio-library-name p3openal_audio
+audio-active true
+audio-volume 1
+notify-level-audio fatal
+"""
+
+
+class OpenAL:
+    # OpenAL Soft has 256 sources, and mixes them all on one core.
+    capacity = 64
+
+    def __init__(self) -> None:
+        os.environ.setdefault("ALSOFT_LOGLEVEL", "0")
+        self._settings = load_prc_file_data("xpy.audio", _SETTINGS)
+        with hushed():
+            self._manager = AudioManager.create_AudioManager()
+        if not self._manager.is_valid():
+            unload_prc_file(self._settings)
+            raise NoSoundCard
+        self._manager.audio_3d_set_drop_off_factor(0)
+        # The listener stays at the origin, facing +Y; voices are placed around it.
+        self._manager.audio_3d_set_listener_attributes(0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1)
+        atexit.register(self.close)
+
+    def play(self, track: Track, position: float, heard: Heard, time: float) -> "_Stream":
+        return _Stream(self._manager, track, position, heard, time)
+
+    def update(self) -> None:
+        self._manager.update()
+
+    def close(self) -> None:
+        if self._settings is not None:
+            atexit.unregister(self.close)
+            with hushed():
+                self._manager.shutdown()
+            unload_prc_file(self._settings)
+            self._settings = None
+
+
+class _Stream:
+    """Fed a little at a time, so that starting costs the same for any length, place and loop."""
+
+    def __init__(
+        self, manager: AudioManager, track: Track, position: float, heard: Heard, time: float
+    ) -> None:
+        voice = heard.voice
+        self._track = track
+        self._first = self._fed = round(position * track.rate)
+        self._end = math.inf if voice.loop else voice.length
+        self._channels = 1 if voice.spatial else 2
+        # OpenAL's gain stops at 1, so a quiet file is fed at full scale and turned down.
+        self._peak = voice.sound.peak or 1
+        self._queue = UserDataAudio(track.rate, self._channels, True)
+        self._sound = manager.get_sound(self._queue, voice.spatial, AudioManager.SM_stream)
+        self.steer(heard, time)
+        self._sound.play()
+
+    @property
+    def position(self) -> float:
+        position = self._first / self._track.rate + float(self._sound.get_time())
+        # Panda3D's clock runs on when a stall has emptied the queue.
+        return position if position <= self._fed / self._track.rate else math.inf
+
+    def steer(self, heard: Heard, time: float) -> None:
+        self._sound.set_volume(min(heard.gain(time) * self._peak, 1))
+        if heard.voice.spatial:
+            # OpenAL ignores a direction's length. Overhead is as near to every loudspeaker.
+            x, y, z = heard.direction
+            z = math.copysign(math.sqrt(max(1 - x * x - y * y, 0)), z)
+            self._sound.set_3d_attributes(x, y, z, 0, 0, 0)
+        self._feed()
+
+    def mute(self) -> None:
+        self._sound.set_volume(0)
+
+    def stop(self) -> None:
+        self._sound.stop()
+
+    def _feed(self) -> None:
+        rate = self._track.rate
+        played = min(self.position, self._fed / rate)
+        wanted = round(min(played + AHEAD, self._end + 2 * _REFILL) * rate) - self._fed
+        if wanted < _REFILL * rate:
+            return
+        block = self._track.read(self._fed, wanted) / self._peak
+        if self._fed == self._first > 0:
+            block *= edge(np.arange(wanted), rate)
+        self._queue.append(to_pcm(block).repeat(self._channels // block.shape[1], 1).tobytes())
+        self._fed += wanted
