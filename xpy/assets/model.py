@@ -1,5 +1,6 @@
 """A model: meshes with their materials, and the animations that pose them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from xpy.assets.animation import Clip, Skeleton
 from xpy.assets.material import Material
 from xpy.geometry.arrays import Array, new_key
 from xpy.geometry.mesh import Mesh
@@ -18,6 +20,22 @@ class Part:
     material: Material = field(default_factory=Material)
     first_morph: int = 0
     """Where this mesh's morph targets start among a pose's weights."""
+
+    def vertices(self, pose: "Pose | None") -> Array:
+        """Where its vertices are in that pose."""
+        mesh, points = self.mesh, self.mesh.vertices
+        if pose is None:
+            return points
+        if mesh.morph_vertices is not None:
+            weights = pose.morphs[self.first_morph :][: len(mesh.morph_vertices)]
+            points = points + np.einsum("t,tvi->vi", weights, mesh.morph_vertices)
+        if mesh.joints is not None and mesh.weights is not None:
+            blended = np.zeros((len(points), 3, 4), np.float32)
+            for joints, weights in zip(mesh.joints.T, mesh.weights.T, strict=True):
+                if weights.any():
+                    blended += pose.joints[joints, :3] * weights[:, None, None]
+            points = np.einsum("vij,vj->vi", blended[..., :3], points) + blended[..., 3]
+        return points
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,28 +56,43 @@ class Model:
     """The axis of the file that was taken as up."""
     warnings: tuple[str, ...] = ()
     """What could not be read, such as a missing texture."""
+    skeleton: Skeleton | None = None
+    clips: Mapping[str, Clip] = field(default_factory=dict)
     key: int = field(default_factory=new_key, init=False)
 
     @property
     def animations(self) -> dict[str, float]:
         """The length of each animation in seconds, by name, in the file's order."""
-        return {}
+        return {name: clip.seconds for name, clip in self.clips.items()}
 
-    @property
+    @cached_property
     def rest_pose(self) -> Pose | None:
         """How it stands when no animation plays. None if it has no joints or morph targets."""
-        return None
+        return None if self.skeleton is None else _pose(self.skeleton, self.skeleton.rest)
 
     def pose(self, animation: str, seconds: float) -> Pose:
         """The pose that far into an animation; its ends hold outside its length."""
-        raise KeyError(animation)
+        clip = self.clips[animation]
+        assert self.skeleton is not None
+        return _pose(self.skeleton, clip.state(self.skeleton.rest, seconds))
 
     def vertices(self, pose: Pose | None = None) -> list[Array]:
         """The vertices of each part, in that pose or else at rest."""
-        return [part.mesh.vertices for part in self.parts]
+        return [part.vertices(pose or self.rest_pose) for part in self.parts]
 
     @cached_property
     def bounds(self) -> Array:
         """The low and the high corner, at rest."""
         points = np.concatenate([np.zeros((0, 3)), *self.vertices()])
         return np.array([points.min(0), points.max(0)]) if len(points) else np.zeros((2, 3))
+
+
+def _pose(skeleton: Skeleton, state: Array) -> Pose:
+    with np.errstate(over="ignore", invalid="ignore"):
+        joints = skeleton.joints(state).astype(np.float32)
+        morphs = skeleton.morphs(state).astype(np.float32)
+    for array in (joints, morphs):
+        # Scales multiply down a chain of bones, and a damaged file's can overflow.
+        array[~np.isfinite(array)] = 0
+        array.flags.writeable = False
+    return Pose(joints, morphs)
