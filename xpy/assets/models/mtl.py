@@ -14,7 +14,7 @@ from xpy.assets.material import Material, Texture, Wrap
 from xpy.assets.models.draft import Draft
 from xpy.assets.models.lines import plain_text
 from xpy.assets.models.surface import PLAIN
-from xpy.assets.models.textures import Textures, base_name, find_near, stacked
+from xpy.assets.models.textures import Textures, base_name, find_near, stacked, with_alpha
 from xpy.assets.reading import read_asset
 from xpy.geometry.arrays import Vector
 from xpy.geometry.colors import to_linear
@@ -44,7 +44,7 @@ class Library:
         self._entries: dict[str, _Entry] = {}
         self._complete = bool(names)
         self.material = cache(self._material)
-        self._with_alpha, self._packed = cache(_with_alpha), cache(_packed)
+        self._with_alpha, self._packed = cache(with_alpha), cache(_packed)
         folder = draft.path.parent
         # A model and its .mtl are often renamed together, and the name inside is left behind.
         namesake = find_file(folder, f"{draft.path.stem}.mtl")
@@ -173,13 +173,6 @@ def _numbers(text: str) -> list[float]:
     except ValueError:
         return []
     return numbers if all(abs(number) < 1e9 for number in numbers) else []
-
-
-def _with_alpha(colors: Image | None, cutout: Image) -> Image:
-    if colors is cutout:
-        return cutout
-    alpha = cutout.pixels[..., 3 if cutout.pixels[..., 3].min() < 255 else 1]
-    return stacked(*(colors.pixels[..., i] if colors else None for i in range(3)), alpha)
 
 
 def _packed(rough: Image | None, metal: Image | None) -> Image:

@@ -97,6 +97,14 @@ def _alpha(image: Image) -> Literal["opaque", "mask", "blend"]:
     return "mask" if clear and alpha.size - clear - solid < solid / 4 else "blend"
 
 
+def with_alpha(colors: Image | None, cutout: Image) -> Image:
+    """Takes opacity from a second picture: from its alpha, or else its brightness."""
+    if colors is cutout:
+        return cutout
+    alpha = cutout.pixels[..., 3 if cutout.pixels[..., 3].min() < 255 else 1]
+    return stacked(*(colors.pixels[..., i] if colors else None for i in range(3)), alpha)
+
+
 def stacked(*channels: Array | None) -> Image:
     """One image from four planes of bytes, at the size of the largest. None is a white plane."""
     height, width = np.max([plane.shape for plane in channels if plane is not None], 0)
