@@ -85,5 +85,4 @@ class Blended:
 def _set_run(node: Any, entry: Entry, start: int, count: int) -> None:
     entry.piece.fill(node.node(), entry.mirrored, blended=True)
     node.set_shader_input("first_instance", start)
-    # A two-sided thing is two instances: its back faces, then its front faces.
-    node.set_instance_count(count * 2 if entry.piece.look.two_sided else count)
+    node.set_instance_count(count * entry.piece.look.passes)

@@ -4,14 +4,13 @@ import warnings
 import weakref
 from collections.abc import Callable, Sequence
 
-import numpy as np
-
 from xpy.display.context import Context, film
 from xpy.display.errors import DisplayError
 from xpy.display.events import WindowEvents
 from xpy.display.eye import Eye, Frustum
 from xpy.display.finish import Finish
 from xpy.display.scene import Scene
+from xpy.display.shaders import any_refused
 from xpy.display.textures import Textures
 from xpy.display.view import View
 from xpy.display.window import Window
@@ -46,6 +45,7 @@ class Display:
         if windowed:
             film(self._context.host, self._finish.root)
         self._drawn = False
+        self._warn: Callable[[str], None] | None = warn
 
     def draw(self, frame: Frame, view: View, overlays: Sequence[Overlay] = ()) -> None:
         """`overlays` go on top of those that the frame publishes."""
@@ -61,6 +61,9 @@ class Display:
         output = self._context.host if self._window else self._picture
         self._context.render(self._eye.buffer, output)
         self._drawn = True
+        if self._warn and any_refused():
+            self._warn("Some things cannot be drawn: the graphics driver refused their shaders.")
+            self._warn = None
 
     def picture(self) -> Array:
         """The last draw as (height, width, 3) sRGB bytes, with the top row first."""
@@ -70,10 +73,7 @@ class Display:
         if self._window:
             # A window's own pixels are undefined where it is covered, and once they are shown.
             self._context.render(self._picture)
-        texture = self._picture.get_texture()
-        self._context.fetch(texture)
-        pixels = np.frombuffer(memoryview(texture.get_ram_image()), np.uint8)
-        return pixels.reshape(texture.y_size, texture.x_size, -1)[::-1, :, 2::-1].copy()
+        return self._context.read(self._picture)
 
     def poll(self) -> WindowEvents:
         if not self._close.alive:

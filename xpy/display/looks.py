@@ -42,6 +42,10 @@ class Form(NamedTuple):
     def morphed(self) -> bool:
         return "morph_vertices" in self.columns
 
+    @property
+    def posable(self) -> bool:
+        return self.skinned or self.morphed
+
 
 class Look:
     """A material on one form of mesh."""
@@ -49,7 +53,9 @@ class Look:
     def __init__(self, material: Material, form: Form, textures: Textures) -> None:
         self.form = form
         self.blended = material.alpha == "blend"
-        self.two_sided = material.two_sided and form.corners == 3
+        self._two_sided = material.two_sided and form.corners == 3
+        # Blending draws the back faces and then the front ones, where the two can overlap.
+        self.passes = 2 if self._two_sided and (not form.flat or form.posable) else 1
         self._features = _features(material, form)
         self._uploads = []
         # Of two surfaces in one plane, lettering shows over a sheet, and a sheet over a solid.
@@ -93,14 +99,14 @@ class Look:
         return self._states[key]
 
     def _state(self, mirrored: bool, merged: bool, blended: bool) -> core.RenderState:
-        extra = _chosen(MERGED=merged, BACK_THEN_FRONT=blended and self.two_sided)
+        extra = _chosen(MERGED=merged, BACK_THEN_FRONT=blended and self.passes == 2)
         shader = program("surface", "surface", frozenset(self._features | extra))
         inputs = self._inputs.set_shader_input("handedness", -1.0 if mirrored else 1.0)
         cull = core.CullFaceAttrib
         side = cull.M_cull_counter_clockwise if mirrored else cull.M_cull_clockwise
         state = core.RenderState.make(
             inputs.set_shader(shader),
-            cull.make(cull.M_cull_none if self.two_sided else side),
+            cull.make(cull.M_cull_none if self._two_sided else side),
             core.DepthTestAttrib.make(core.RenderAttrib.M_less_equal),
         )
         if self.form.corners == 1:

@@ -75,4 +75,4 @@ class Opaque:
 
 def _merges(piece: Piece, uses: int) -> bool:
     few = uses < _MANY_USES and uses * len(piece.mesh.vertices) < _MANY_VERTICES
-    return few and not (piece.look.form.skinned or piece.look.form.morphed)
+    return few and not piece.look.form.posable

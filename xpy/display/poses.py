@@ -24,9 +24,7 @@ class Poses:
     def refile(self, gone: list[Entry], come: list[Entry]) -> bool:
         """Notes which rows can be posed, and says whether any of those changed."""
         left, joined = (
-            Counter(
-                e.row for e in entries if e.piece.look.form.skinned or e.piece.look.form.morphed
-            )
+            Counter(entry.row for entry in entries if entry.piece.look.form.posable)
             for entries in (gone, come)
         )
         if not (left or joined):

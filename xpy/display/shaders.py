@@ -7,13 +7,21 @@ from typing import Any
 
 from panda3d import core
 
+_programs: list[Any] = []
+
 
 @cache
 def program(vertex: str, fragment: str, features: frozenset[str] = frozenset()) -> Any:
     """Each feature becomes a #define."""
     head = "#version 150 core\n" + "".join(f"#define {name}\n" for name in sorted(features))
     sources = (head + _source(f"{name}.glsl") for name in (f"{vertex}.vert", f"{fragment}.frag"))
-    return core.Shader.make(core.Shader.SL_GLSL, *sources)
+    _programs.append(core.Shader.make(core.Shader.SL_GLSL, *sources))
+    return _programs[-1]
+
+
+def any_refused() -> bool:
+    """Whether a driver could not compile a program. Panda would just draw on without it."""
+    return any(each.get_error_flag() for each in _programs)
 
 
 @cache
