@@ -16,6 +16,7 @@ import needs
 from audio.listening import LEFT, RIGHT, SAMPLE_FILES, band, loudness, saved, sine, visitor, voice
 from xpy.assets.sound import load_sound
 from xpy.audio import live
+from xpy.world.frame import Ramp
 
 RATE = 48_000
 AHEAD = (0, 2, 0)
@@ -39,6 +40,8 @@ def perform(backend, acts, **environment):
 
 
 def through_openal(folder, *acts):
+    if sys.platform == "darwin":
+        pytest.skip("Apple's OpenAL has no driver that writes a file")
     settings = f"[general]\nfrequency={RATE}\nchannels=stereo\n[wave]\nfile={folder / 'out.wav'}\n"
     (folder / "alsoft.conf").write_text(settings)
     conf = str(folder / "alsoft.conf")
@@ -153,6 +156,15 @@ def test_openal_plays_a_loop_unbroken_past_its_first_queue_and_stops_it(tmp_path
     assert sounding[-1] - sounding[0] > 2.3 * RATE
     assert sounding[-1] < len(out) - 0.1 * RATE
     assert abs(np.diff(out)).max() < 0.02
+
+
+@pytest.mark.parametrize("through", BACKENDS)
+def test_a_file_at_an_unusual_rate_keeps_its_pitch_and_fades(tmp_path, through):
+    sound = saved(tmp_path / "odd.wav", sine(500, 0.5, 12_345), 12_345)
+    out = through(tmp_path, (0.9, [voice(sound, fade=Ramp(0, 0.5, 1, 0.1))], visitor()))
+    assert band(out, 500, RATE) == pytest.approx(loudness(out) * (len(out) / RATE) ** 0.5, rel=0.05)
+    sounding = out[abs(out[:, 0]) > 0.005, 0]
+    assert loudness(sounding[:2000]) > 2 * loudness(sounding[-2000:])
 
 
 @linux

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,8 @@ NEAR = 0.5
 """Metres from a source within which its direction blends to the middle of the head."""
 WIDTH = 0.85
 """How far to one side stereo goes. On headphones, one dead ear sounds like a fault."""
+
+Ears: TypeAlias = tuple[float, float]
 
 
 class Identity(NamedTuple):
@@ -35,13 +37,13 @@ class Heard:
     def gain(self, time: float) -> float:
         return self.level * self.voice.fade.at(time)
 
-    def ears(self, time: float) -> Array:
+    def ears(self, time: float) -> Ears:
         """The left and right gains. A spatial voice has the same power in every direction."""
-        if not self.voice.spatial:
-            return np.full(2, self.gain(time))
-        angle = (1 + WIDTH * self.direction[0]) * math.pi / 4
         gain = self.gain(time)
-        return np.array([gain * math.cos(angle), gain * math.sin(angle)])
+        if not self.voice.spatial:
+            return gain, gain
+        angle = (1 + WIDTH * self.direction[0]) * math.pi / 4
+        return gain * math.cos(angle), gain * math.sin(angle)
 
 
 def hear(frame: Frame, visitor: str | None = None) -> dict[Identity, Heard]:

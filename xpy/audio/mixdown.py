@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from xpy.assets.files import AssetError
-from xpy.audio.hearing import Heard, Identity, hear
+from xpy.audio.hearing import Ears, Heard, Identity, hear
 from xpy.audio.limiter import Limiter
 from xpy.audio.track import EDGE, Track, edge
 from xpy.audio.wav import writing_wav
@@ -93,7 +93,7 @@ class _Part:
         self._heard = self._earlier = heard
         self._track: Track | None = None
         self._span = (0, 0)
-        self._gains: tuple[Array, Array] | None = None
+        self._gains: tuple[Ears, Ears] | None = None
 
     def follow(self, heard: Heard) -> None:
         old, new = self._heard.voice, heard.voice
@@ -111,10 +111,10 @@ class _Part:
 
     def add_to(self, mix: Array, first: int) -> None:
         (begin, end), last = self._span, min(first + len(mix), self.silent_from)
-        places = np.arange(max(first, begin), last)
-        if not (self._gains and len(places) and np.any(self._gains)):
+        if self._gains in (None, ((0, 0), (0, 0))) or max(first, begin) >= last:
             return
-        before, after = self._gains
+        places = np.arange(max(first, begin), last)
+        before, after = np.array(self._gains)
         gains = before + (after - before) * ((places - begin) / (end - begin))[:, None]
         if self.start < self.entry > first - _EDGE:
             gains *= edge(places - self.entry, RATE)

@@ -3,6 +3,7 @@
 import atexit
 import math
 import os
+from time import monotonic
 
 import numpy as np
 from panda3d.core import AudioManager, UserDataAudio, load_prc_file_data, unload_prc_file
@@ -13,8 +14,10 @@ from xpy.audio.speakers import NoSoundCard
 from xpy.audio.track import Track, edge
 
 AHEAD = 2.0
-"""Seconds of each voice that are queued: the longest stall that is not heard."""
-_REFILL = 0.25
+"""Seconds of each voice that are queued, so that a stalled frame is not heard."""
+_LEAST_FEED, _MOST_FEED = 0.25, 1.0
+_CORRECTION = 0.0005
+"""Seconds a frame by which our idea of a stream's position moves toward the card's."""
 _SETTINGS = """
 audio-library-name p3openal_audio
 audio-active true
@@ -70,23 +73,24 @@ class _Stream:
         self._peak = voice.sound.peak or 1
         self._queue = UserDataAudio(track.rate, self._channels, True)
         self._sound = manager.get_sound(self._queue, voice.spatial, AudioManager.SM_stream)
-        self.steer(heard, time)
+        self._place(heard, time)
+        self._feed(position)
         self._sound.play()
+        self._origin: float = monotonic() - position
 
     @property
     def position(self) -> float:
-        position = self._first / self._track.rate + float(self._sound.get_time())
-        # Panda3D's clock runs on when a stall has emptied the queue.
+        position = monotonic() - self._origin
+        # A stream that has run dry has lost its place.
         return position if position <= self._fed / self._track.rate else math.inf
 
     def steer(self, heard: Heard, time: float) -> None:
-        self._sound.set_volume(min(heard.gain(time) * self._peak, 1))
-        if heard.voice.spatial:
-            # OpenAL ignores a direction's length. Overhead is as near to every loudspeaker.
-            x, y, z = heard.direction
-            z = math.copysign(math.sqrt(max(1 - x * x - y * y, 0)), z)
-            self._sound.set_3d_attributes(x, y, z, 0, 0, 0)
-        self._feed()
+        self._place(heard, time)
+        # The card's clock is right in the long run, but Panda3D's reading of it jumps in a stall.
+        position = monotonic() - self._origin
+        error = position - self._first / self._track.rate - self._sound.get_time()
+        self._origin += min(max(error, -_CORRECTION), _CORRECTION)
+        self._feed(position)
 
     def mute(self) -> None:
         self._sound.set_volume(0)
@@ -94,14 +98,22 @@ class _Stream:
     def stop(self) -> None:
         self._sound.stop()
 
-    def _feed(self) -> None:
+    def _place(self, heard: Heard, time: float) -> None:
+        self._sound.set_volume(min(heard.gain(time) * self._peak, 1))
+        if heard.voice.spatial:
+            # OpenAL ignores a direction's length. Overhead is as near to every loudspeaker.
+            x, y, z = heard.direction
+            z = math.copysign(math.sqrt(max(1 - x * x - y * y, 0)), z)
+            self._sound.set_3d_attributes(x, y, z, 0, 0, 0)
+
+    def _feed(self, position: float) -> None:
         rate = self._track.rate
-        played = min(self.position, self._fed / rate)
-        wanted = round(min(played + AHEAD, self._end + 2 * _REFILL) * rate) - self._fed
-        if wanted < _REFILL * rate:
+        seconds = min(position + AHEAD, self._end + 2 * _LEAST_FEED) - self._fed / rate
+        if seconds < _LEAST_FEED:
             return
-        block = self._track.read(self._fed, wanted) / self._peak
+        count = round(min(seconds, _MOST_FEED) * rate)
+        block = self._track.read(self._fed, count) / self._peak
         if self._fed == self._first > 0:
-            block *= edge(np.arange(wanted), rate)
+            block *= edge(np.arange(count), rate)
         self._queue.append(to_pcm(block).repeat(self._channels // block.shape[1], 1).tobytes())
-        self._fed += wanted
+        self._fed += count

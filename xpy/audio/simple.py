@@ -61,7 +61,7 @@ class _Pieces:
         position = self.position
         if position < self._from + PATIENCE or position >= self._end:
             return
-        have, want = self._heard.ears(time), heard.ears(time)
+        have, want = np.array([self._heard.ears(time), heard.ears(time)])
         fits = abs(have - want).max() <= TOLERANCE * max(have.max(), want.max())
         if not fits or heard.voice.fade != self._heard.voice.fade:
             self.stop()
@@ -85,10 +85,10 @@ class _Pieces:
         # A sixteenth of a second at a time, with the gain going evenly through each.
         step, piece = rate // 16, np.empty((count, 2), np.float32)
         shares = np.arange(step, dtype=np.float32)[:, None] / step
-        after = heard.ears(time).astype(np.float32)
         for done in range(0, count, step):
             block = self._track.resampled(first + done, min(step, count - done), rate)
-            before, after = after, heard.ears(time + (done + step) / rate).astype(np.float32)
+            ends = [heard.ears(time + place / rate) for place in (done, done + step)]
+            before, after = np.array(ends, np.float32)
             piece[done : done + step] = block * (before + (after - before) * shares[: len(block)])
         rise = edge(np.arange(min(step, count)), rate)
         if first:

@@ -74,7 +74,6 @@ class VoiceSpeakers:
             self._readable(sound)
 
     def update(self, frame: Frame) -> None:
-        self._player.update()
         time = frame.time
         wanted = self._loudest(hear(frame, self._visitor), time)
         for identity, playing in list(self._playing.items()):
@@ -95,6 +94,7 @@ class VoiceSpeakers:
                     self._warned = True
                     self._warn("the sound card is busy or gone, so some sounds are not heard")
         self._time, self._wanted = time, set(wanted)
+        self._player.update()
 
     def close(self) -> None:
         for playing in self._playing.values():
