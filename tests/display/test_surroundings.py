@@ -28,6 +28,14 @@ def test_the_sky_shades_from_the_horizon_to_overhead(see):
     assert 40 < picture[SIDE // 4, SIDE // 2, 0] < 200
 
 
+@pytest.mark.parametrize("distance", [1, 990])
+def test_the_sky_is_behind_solid_things_and_shows_through_glass(stage, see, distance):
+    stage.add(unlit(), (-distance / 20, distance, 0), distance / 20, BLACK)
+    stage.add(unlit(), (distance / 20, distance, 0), distance / 20, BLACK, alpha=0.5)
+    picture = see(panorama=image([[WHITE]]), view=facing(field_of_view=12))
+    assert near([at(picture, x)[0] for x in (-0.5, 0, 0.5)], (0, 255, to_srgb(0.5) * 255))
+
+
 def test_a_faint_gradient_has_no_bands(see):
     picture = see(
         sky_color=(0.1, 0.1, 0.1), horizon_color=(0.11, 0.11, 0.11), view=facing(0, 15, 30)

@@ -128,6 +128,7 @@ def _features(material: Material, form: Form) -> set[str]:
         SKINNED=form.skinned,
         MORPHED=form.morphed,
         LIT=not material.unlit and (form.corners == 3 or "normals" in form.columns),
+        METAL=material.metallic > 0,
         MASK=material.alpha == "mask",
         BLEND=material.alpha == "blend",
     )

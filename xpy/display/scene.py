@@ -24,9 +24,9 @@ class Scene:
         self._uniforms = Uniforms(self.root, head=3)
         self._rows = Rows(self.root, Pieces(textures))
         self._lamps = Lamps(self.root, warn)
-        self._sky = Sky(self.root, textures)
         self._opaque = Opaque(self.root.attach_new_node("opaque", 0))
-        self._blended = Blended(self.root.attach_new_node("blended", 1))
+        self._sky = Sky(self.root, textures, sort=1)
+        self._blended = Blended(self.root.attach_new_node("blended", 2))
 
     def update(self, frame: Frame, head: Array) -> None:
         """`head` is a position: lamps, fog and the order of blending all depend on it."""

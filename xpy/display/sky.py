@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from panda3d import core
 
 from xpy.assets.image import Image
 from xpy.display.geoms import square
@@ -17,12 +18,14 @@ _NO_PANORAMA = Image(np.zeros((1, 1, 4), np.uint8))
 
 
 class Sky:
-    def __init__(self, root: Any, textures: Textures) -> None:
+    def __init__(self, root: Any, textures: Textures, sort: int) -> None:
         self._root = root
         self._textures = textures
         self._uniforms = Uniforms(root, zenith=4, horizon=3, fog=2, fog_color=4)
         # Eyes clear to a flat sky, which then needs no drawing.
-        self._backdrop = square(root, program("sky", "sky"), sort=-1)
+        self._backdrop = square(root, program("sky", "sky"), sort)
+        # It lies on the far plane, so pixels that solid things have covered are not shaded.
+        self._backdrop.set_attrib(core.DepthTestAttrib.make(core.RenderAttrib.M_less_equal))
         self._shown: Surroundings | None = None
 
     def update(self, surroundings: Surroundings) -> None:

@@ -55,13 +55,13 @@ vec3 surroundings(vec3 direction, Surface surface, vec3 lamplight) {
     float blur = 0.03 + surface.roughness;
     float above = smoothstep(-blur, blur, direction.z);
     vec3 seen = ambient * mix(0.7, 1.5, above);
-    if (surface.metallic > 0.0) {
-        // A metal has nothing else to show, so it also gets the sky and the lamps' bounce.
-        vec3 room = seen + lamplight * mix(0.08, 0.25, above);
-        vec3 outdoors = sky(direction, surface.roughness * surface.roughness * 2.0);
-        outdoors *= zenith.w == PANORAMA ? 1.0 : mix(0.3, 1.0, above);
-        seen = mix(seen, max(mix(room, outdoors, 0.7), room * 0.7), surface.metallic);
-    }
+#ifdef METAL
+    // A metal has nothing else to show, so it also gets the sky and the lamps' bounce.
+    vec3 room = seen + lamplight * mix(0.06, 0.35, above);
+    vec3 outdoors = sky(direction, surface.roughness * surface.roughness * 2.0);
+    outdoors *= zenith.w == PANORAMA ? 1.0 : mix(0.2, 1.0, above);
+    seen = mix(seen, outdoors + room * (1.0 - outdoors) * 0.7, surface.metallic);
+#endif
     return seen;
 }
 
@@ -84,7 +84,7 @@ vec3 light(Surface surface, vec3 point, vec3 to_eye) {
         vec3 fresnel = mix(f0, vec3(1.0), grazing * grazing * grazing * grazing * grazing);
         float shine = highlight(alpha, clamp(dot(n, halfway), 0.0, 1.0), n_l, n_v);
         total += arriving * n_l * (diffuse + fresnel * shine);
-        lamplight += arriving;
+        lamplight += max(arriving, 0.0);
     }
 
     // More comes from above than from below, so that sides out of the light keep their form.

@@ -76,7 +76,8 @@ vec3 find_normal(vec3 to_eye) {
     vec3 v = unit(up * uv_across.x - across * uv_up.x) * turn;
     vec3 bump = texture(normal_map, uv).xyz * 2.0 - 1.0;
     // Green points up the image, where v is less.
-    vec3 lean = unit(u - normal * dot(normal, u)) * bump.x - unit(v - normal * dot(normal, v)) * bump.y;
+    vec3 lean = unit(u - normal * dot(normal, u)) * bump.x;
+    lean -= unit(v - normal * dot(normal, v)) * bump.y;
     normal = unit(normal * bump.z + lean * normal_scale);
 #endif
     return normal;
