@@ -30,10 +30,11 @@ def test_x_is_right_and_z_is_up_and_the_field_of_view_is_vertical(stage, fresh):
 
 def test_the_view_follows_the_head_even_far_from_the_origin(stage, see):
     row = stage.add(model("box"), (0.25, 2, 0.5))
-    expected = see(Lamp((0, 0, -1)))
+    expected = see(Lamp((1, -3, -2)), ambient=BLACK)
+    assert expected.max() > 200
     head = compose((50_000, -20_000, 8), about((0, 0, 1), 90))
     stage.matrix[row] = head @ stage.matrix[row]
-    assert near(see(Lamp((0, 0, -1)), view=View(head, 90)), expected, 1)
+    assert near(see(Lamp((3, 1, -2)), view=View(head, 90), ambient=BLACK), expected, 1)
 
 
 def test_things_outside_the_clip_distances_are_not_drawn(stage, see):

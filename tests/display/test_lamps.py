@@ -3,6 +3,7 @@ import pytest
 
 from display.stage import AHEAD, BLACK, at, model, near
 from xpy.display.lamps import MOST_LAMPS
+from xpy.display.view import View
 from xpy.geometry.colors import to_linear, to_srgb
 from xpy.geometry.matrices import compose
 from xpy.geometry.rotations import about
@@ -32,10 +33,13 @@ def test_light_follows_the_cosine_its_color_and_its_intensity(lit):
 
 
 def test_ambient_light_is_srgb_and_lamps_add_to_it(stage, see):
-    stage.add(model())
-    assert near(at(see(ambient=(0.45, 0.45, 0.45))), 115, 4)
-    both = see(Lamp(intensity=0, ambient=(0.45, 0, 0)), ambient=(0.45, 0.45, 0.45))
-    assert near(at(both), (158, 115, 115), 4)
+    def both_sides(*lamps):
+        views = AHEAD, View(compose((0, 2, 0), about((0, 0, 1), 180)), 90)
+        return np.mean([at(see(*lamps, view=view, ambient=(0.45,) * 3)) for view in views], axis=0)
+
+    stage.add(model(two_sided=True))
+    assert near(both_sides(), 115, 4)
+    assert near(both_sides(Lamp(intensity=0, ambient=(0.45, 0, 0))), (158, 115, 115), 4)
 
 
 def test_ambient_light_shows_form(stage, see):
@@ -43,11 +47,27 @@ def test_ambient_light_shows_form(stage, see):
     assert at(see(), 0, 0.4)[0] > at(see(), 0, -0.4)[0] + 10
 
 
+@pytest.mark.parametrize("heading", [0, 45, 90, 135, 180, 225, 270, 315])
+def test_ambient_light_shows_the_corner_of_a_box(stage, see, heading):
+    stage.add(model("box"), (0, 0, 0), turn=about((0, 0, 1), heading))
+    toward_corner = about((0, 0, 1), heading + 45)
+    picture = see(view=View(compose(toward_corner @ (0, -1.5, 0), toward_corner), 90))
+    assert abs(at(picture, -0.2)[0] - at(picture, 0.2)[0]) >= 5
+
+
+def test_light_past_full_brightness_keeps_form_and_hue(lit):
+    levels = [at(lit(Lamp((0, -1, 0), intensity=power)))[0] for power in (0.9, 1.2, 2, 50)]
+    assert levels[0] < levels[1] < levels[2] < levels[3] == 255
+    red, green, _ = at(lit(Lamp((0, -1, 0), color=(1, 0.6, 0), intensity=3)))
+    assert red > 245
+    assert green < 200
+
+
 def test_a_lamp_fades_to_nothing_at_its_range(lit):
     picture = lit(bulb((0, 0.8, 0), range=0.7))
     levels = [at(picture, x)[0] for x in (0, 0.2, 0.4, 0.7)]
     assert levels[0] > levels[1] > levels[2] > levels[3] == 0
-    assert at(lit(bulb((0, -500, 0))))[0] > 245
+    assert at(lit(bulb((0, -500, 0))))[0] > 240
 
 
 def test_a_beam_ends_at_its_spread_and_narrows_with_its_exponent(lit):
@@ -64,7 +84,7 @@ def test_a_lamp_moves_and_turns_with_its_node(lit):
     picture = lit(Placed(1, bulb(spot_spread=10), matrix))
     assert at(picture, 0.5)[0] > 240
     assert at(picture) == BLACK
-    assert at(lit(Placed(1, Lamp((0, 0, 1)), matrix)))[0] > 245
+    assert at(lit(Placed(1, Lamp((0, 0, 1)), matrix)))[0] > 240
 
 
 def test_a_lamp_with_no_direction_spoils_nothing(lit):

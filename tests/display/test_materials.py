@@ -114,7 +114,7 @@ def test_a_normal_map_leans_right_for_red_and_up_for_green(stage, see, texel, le
     stage.add(model(normal_texture=Texture(image([[texel]])), roughness=1), scale=scale)
     leans = np.multiply(leans, scale)
     toward, away = (at(see(Lamp(way - (0, 1, 0)), ambient=BLACK)) for way in (leans, -leans))
-    assert min(toward) > 245
+    assert min(toward) > 240
     assert max(away) < 30
 
 

@@ -57,7 +57,7 @@ def test_a_panorama_has_its_top_row_overhead(see):
 def test_fog_thickens_evenly_with_distance(stage, see, distance, share):
     stage.add(unlit(), (0, distance, 0), distance, (1, 0, 0))
     picture = see(fog=(2, 10), fog_color=(0, 1, 0))
-    assert near(at(picture), to_srgb([1 - share, share, 0]) * 255)
+    assert near(at(picture), np.array([1 - share, share, 0]) * 255, 10)
     assert at(picture, 0.9) == BLACK
 
 

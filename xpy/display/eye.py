@@ -41,7 +41,7 @@ class Eye:
     def look(self, frustum: Frustum, surroundings: Surroundings) -> None:
         left, right, bottom, top = frustum.edges
         near = max(surroundings.clip[0], 1e-6)
-        far = max(surroundings.clip[1], near * 1.001)
+        far = max(min(surroundings.clip[1], 1e30), near * 1.001)
         width, height, depth = right - left, top - bottom, far - near
         to_clip = np.array(
             [

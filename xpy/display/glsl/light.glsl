@@ -1,6 +1,9 @@
 // glTF's metallic-roughness model, scaled so that a lamp of intensity 1 shows a colour in full.
 
 const int MOST_LAMPS = 32;
+// Ambient light is stronger from above and from one side, so that faces which no lamp reaches
+// still differ. The side is off the axes and the diagonals, along which most walls stand.
+const vec3 AMBIENT_LEAN = vec3(-0.28, -0.09, 0.35);
 
 // 0: the position from the head and 1, or the direction toward it and 0
 // 1: the colour, and 1 / range
@@ -87,9 +90,17 @@ vec3 light(Surface surface, vec3 point, vec3 to_eye) {
         lamplight += max(arriving, 0.0);
     }
 
-    // More comes from above than from below, so that sides out of the light keep their form.
-    vec3 indirect = diffuse * ambient * (1.0 + 0.3 * n.z);
+    vec3 indirect = diffuse * ambient * (1.0 + dot(n, AMBIENT_LEAN));
     vec3 mirrored = surroundings(reflect(-to_eye, n), surface, lamplight);
     indirect += mirrored * mirrored_share(f0, surface.roughness, n_v);
     return total + indirect * surface.occlusion;
+}
+
+// Eases bright light toward white, where clipping would flatten forms and shift hues.
+// The curve is after Khronos's PBR Neutral; colours below the knee are untouched.
+vec3 roll_off(vec3 color) {
+    const float KNEE = 0.8;
+    float peak = max(max(color.r, color.g), max(color.b, KNEE));
+    float eased = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
+    return mix(vec3(eased), color * (eased / peak), 1.0 / (1.0 + 0.15 * (peak - eased)));
 }

@@ -98,7 +98,7 @@ vec3 shade(vec3 color, vec3 to_eye) {
 #ifdef EMISSIVE_MAP
     glow *= texture(emissive_map, place(emissive_map_uv)).rgb;
 #endif
-    return light(surface, position, to_eye) + glow;
+    return roll_off(light(surface, position, to_eye)) + glow;
 }
 
 void main() {
@@ -112,7 +112,13 @@ void main() {
     color = clamp(color, 0.0, 1.0);
 
     float haze = clamp((length(position) - fog.x) * fog.y, 0.0, 1.0);
-    if (haze > 0.0) color = mix(color, fog_color.a > 0.0 ? fog_color.rgb : sky(ray, blur), haze);
+    if (haze > 0.0) {
+        // Square roots are close to how bright things look. Mixed in linear light, a pale fog
+        // would wash out what is near, and a dark one would hardly show until its far end.
+        vec3 distant = fog_color.a > 0.0 ? fog_color.rgb : sky(ray, blur);
+        color = mix(sqrt(color), sqrt(max(distant, 0.0)), haze);
+        color *= color;
+    }
 
     float alpha = tint.a;
 #ifdef BLEND
