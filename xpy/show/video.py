@@ -45,8 +45,9 @@ class VideoWriter:
             self._movie = self._files.enter_context(self._av.open(self._reel, "w", format="mp4"))
             options = _QUALITY | {"x264-params": _COLORS}
             self._stream = self._movie.add_stream("libx264", rate, options=options)
-            self._stream.width, self._stream.height = (side + side % 2 for side in size)
-            self._stream.pix_fmt = "yuv420p"
+            codec = self._stream.codec_context
+            codec.width, codec.height = (side + side % 2 for side in size)
+            codec.pix_fmt = "yuv420p"
 
     def add(self, pixels: Array, time: float) -> None:
         """(height, width, 3) bytes, shown from `time`. Another size gets black bars."""
