@@ -40,6 +40,7 @@ def test_the_view_follows_the_head_even_far_from_the_origin(stage, see):
 def test_things_outside_the_clip_distances_are_not_drawn(stage, see):
     stage.add(unlit(), (0, 5, 0), 5)
     assert [at(see(clip=clip)) for clip in ((4, 6), (1, 4), (6, 9))] == [WHITE, BLACK, BLACK]
+    assert at(see(clip=(0, np.inf))) == WHITE
 
 
 def test_edges_are_antialiased(stage, see):
