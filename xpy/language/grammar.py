@@ -20,7 +20,7 @@ class Parse:
     """One run of the parser, a token at a time, so that the caller can repair mistakes."""
 
     def __init__(self, rule: str) -> None:
-        self._parser = _lark().parse_interactive("", start=rule)
+        self._parser: Any = _lark().parse_interactive("", start=rule)
 
     def accepts(self, token: Token) -> bool:
         """Takes the token, unless it cannot come next."""

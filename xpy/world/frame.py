@@ -138,6 +138,23 @@ class Printed:
 
 
 @dataclass(frozen=True)
+class Quit:
+    """The scene asks to end."""
+
+
+class Happening(NamedTuple):
+    """An event as it is fired, or a message as it is delivered: a line of the trace."""
+
+    time: float
+    kind: str
+    node: str
+    name: str
+    args: list[Any]
+    user: str | None
+    """Who caused it, where there is more than one visitor."""
+
+
+@dataclass(frozen=True)
 class Placed(Generic[T]):
     """Something that a node publishes, and where that node is."""
 
@@ -168,7 +185,7 @@ class Frame:
     visitors: tuple[Presence, ...]
     """The first visitor is always listed."""
     records: tuple[object, ...]
-    """What nodes sent out in this step alone."""
+    """What this step alone gave out: diagnostics, happenings and whatever nodes emit."""
 
     def all(self, kind: type[Item]) -> list[Placed[Item]]:
         return [placed for placed in self.published if isinstance(placed.item, kind)]

@@ -54,6 +54,9 @@ class Request(NamedTuple):
 
     text: str
     visitor: str | None = None
+    file: str = ""
+    """Where it was written, if anywhere. Files that it names are looked for from there."""
+    line: int = 1
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,55 @@
+"""Nodes that ride on another node, as on a wand, while they keep their place in the tree."""
+
+from typing import Any
+
+import numpy as np
+
+from xpy.geometry.matrices import inverse, nearest_rotation
+from xpy.geometry.rotations import to_euler
+from xpy.world.record import Record
+from xpy.world.transforms import Transforms
+
+
+class Attachments:
+    """A spare row stands in for the node's parent, so that its own transform goes on working."""
+
+    def __init__(self, transforms: Transforms) -> None:
+        self._transforms = transforms
+        self._riding: dict[Record, tuple[Record, int]] = {}
+
+    def riders(self, carrier: Record) -> list[Record]:
+        return [record for record, (on, _) in self._riding.items() if on is carrier]
+
+    def attach(self, record: Record, carrier: Record) -> None:
+        transforms = self._transforms
+        if transforms.is_under(carrier.row, record.row):
+            raise ValueError("a node cannot ride on itself, or on a node that it carries")
+        self.release(record, keep_place=True)
+        above = transforms.matrix(transforms.parent[record.row])
+        stand_in = transforms.add(carrier.row)
+        transforms.place(stand_in, inverse(transforms.matrix(carrier.row)) @ above)
+        transforms.hang(record.row, stand_in)
+        self._riding[record] = carrier, stand_in
+
+    def release(self, record: Record, keep_place: bool) -> None:
+        if record not in self._riding or record.parent is None:
+            return
+        transforms, row = self._transforms, record.row
+        # Its parent may have come to ride on it meanwhile, which would now make a ring.
+        for other in [r for r in self._riding if r is not record]:
+            carries_parent = transforms.is_under(record.parent.row, other.row)
+            if carries_parent and transforms.is_under(other.row, row):
+                self.release(other, keep_place=True)
+        _, stand_in = self._riding.pop(record)
+        local = inverse(transforms.matrix(record.parent.row)) @ transforms.matrix(row)
+        transforms.hang(row, record.parent.row)
+        transforms.remove(stand_in)
+        if keep_place:
+            node: Any = record.node
+            linear = transforms.turn[row].T @ local[:3, :3] * np.where(np.less(node.scale, 0), -1, 1)
+            node.translate = local[:3, 3] - transforms.offset[row]
+            node.rotate = to_euler(nearest_rotation(linear))
+
+    def release_all(self, carrier: Record) -> None:
+        for record in self.riders(carrier):
+            self.release(record, keep_place=True)

@@ -1,0 +1,120 @@
+"""The nodes of each class that have work to do in every step."""
+
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xpy.geometry.arrays import Array
+from xpy.world.inputs import TICKS_PER_SECOND
+from xpy.world.record import Record
+from xpy.world.schema import Schema
+
+if TYPE_CHECKING:
+    from xpy.world.node import Node
+    from xpy.world.world import World
+
+N = TypeVar("N", bound="Node")
+
+
+class Batch(Generic[N]):
+    """The awake, updating nodes of one class. Its arrays have a row for each of `nodes`."""
+
+    def __init__(self, world: "World", schema: Schema) -> None:
+        self.world = world
+        self.nodes: list[N] = []
+        self._schema = schema
+        self._members: set[Record] = set()
+        self._records: list[Record] = []
+        self._columns: dict[str, Array] = {}
+        self._stale = False
+
+    def column(self, name: str) -> Array:
+        """That attribute or state of every node. It is gathered again only after it changes."""
+        if name not in self._columns:
+            if name not in self._schema.declared:
+                raise KeyError(f"{name} is no attribute or state of {self._schema.cls.__name__}")
+            self._columns[name] = np.array([vars(node)[name] for node in self.nodes])
+            self._columns[name].flags.writeable = False
+        return self._columns[name]
+
+    @property
+    def clock(self) -> Array:
+        """Each node's `clock`."""
+        return np.asarray((self.world._post.now - self._epochs) / TICKS_PER_SECOND)
+
+    @property
+    def world_matrices(self) -> Array:
+        self.world._transforms.update()
+        return np.asarray(self.world._transforms.world[self._rows])
+
+    def set_offset(self, offsets: ArrayLike) -> None:
+        """`Transform.set_offset` for every node: (n, 3)."""
+        transforms = self.world._transforms
+        transforms.write(transforms.offset, self._rows, np.asarray(offsets, float))
+
+    def set_turn(self, rotations: ArrayLike) -> None:
+        """`Transform.set_turn` for every node: (n, 3, 3)."""
+        transforms = self.world._transforms
+        transforms.write(transforms.turn, self._rows, np.asarray(rotations, float))
+
+    def _gather(self) -> list[Record]:
+        """Membership changes only here, so that a class never sees it change under its feet."""
+        if self._stale:
+            self._stale = False
+            records = self._records = sorted(self._members, key=lambda record: record.number)
+            nodes: list[Any] = [record.node for record in records]
+            self.nodes = nodes
+            self._rows = np.array([record.row for record in records], int)
+            self._epochs = np.array([record.epoch for record in records], np.int64)
+            self._columns.clear()
+        return self._records
+
+
+class Batches:
+    def __init__(self, world: "World") -> None:
+        self._world = world
+        self._batches: dict[Schema, Batch[Any]] = {}
+
+    def enrol(self, record: Record) -> None:
+        """Classes take their turns in the order in which the scene first uses them."""
+        if record.schema not in self._batches:
+            self._batches[record.schema] = Batch(self._world, record.schema)
+        record.batch = self._batches[record.schema]
+
+    def refresh(self, record: Record) -> None:
+        if batch := record.batch:
+            if record.awake and record.updating and not record.broken:
+                batch._members.add(record)
+            else:
+                batch._members.discard(record)
+            batch._stale = True
+
+    def update(self, dt: float) -> None:
+        tree = self._world._tree
+        for schema, batch in list(self._batches.items()):
+            if not batch._members:
+                continue
+            if "update_all" in schema.hooks:
+                self._run(batch, schema.cls.update_all, dt)
+            if dt and "update" in schema.hooks:
+                for record in batch._gather():
+                    if record in batch._members:
+                        try:
+                            record.node.update(dt)
+                        except (Exception, SystemExit) as error:
+                            tree.fail(record, error)
+
+    def sense(self) -> None:
+        for schema, batch in list(self._batches.items()):
+            if batch._members and "sense_all" in schema.hooks:
+                self._run(batch, schema.cls.sense_all)
+
+    def _run(self, batch: Batch[Any], method: Any, *arguments: float) -> None:
+        records = batch._gather()
+        try:
+            method(batch, *arguments)
+        except (Exception, SystemExit) as error:
+            # There is no telling which node was at fault.
+            for record in records:
+                self._world._tree.fail(record, error, report=record is records[0])

@@ -1,0 +1,102 @@
+"""What the world keeps about each node, out of the way of a behaviour's own names."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from xpy.language.source import Token
+
+if TYPE_CHECKING:
+    from xpy.world.batches import Batch
+    from xpy.world.declarations import Attribute
+    from xpy.world.drawings import Drawing
+    from xpy.world.glides import Glide
+    from xpy.world.letters import Route, Waiting
+    from xpy.world.node import Node
+    from xpy.world.published import Publication
+    from xpy.world.schema import Schema
+    from xpy.world.scope import Scope
+    from xpy.world.visitors import Visitor
+    from xpy.world.world import World
+    from xpy.world.zones import Zone
+
+
+class Record:
+    # Most nodes use few of these, so they start as the class's.
+    name: str | None = None
+    label: str = ""
+    """The last part of its identity."""
+    keeper: "Record | None" = None
+    """The node whose identity its own begins with."""
+    ordinals: dict[str, int] | None = None
+    inner: "Scope | None" = None
+    """The private names of a copy of a define."""
+    define: str | None = None
+    awake = False
+    let: "frozenset[Record] | None" = None
+    """The children that may be awake, if not all."""
+    live = False
+    """Whether it has been set up, so that its watchers run."""
+    broken = False
+    removed = False
+    spawned = False
+    updating = True
+    epoch = 0
+    """While it is awake, when its clock read zero. Otherwise, what its clock reads."""
+    batch: "Batch[Any] | None" = None
+    waiting: "dict[int, Waiting] | None" = None
+    timers: "Route | None" = None
+    glides: "dict[Attribute, Glide] | None" = None
+    drawn: "dict[str, Drawing] | None" = None
+    published: "dict[str, Publication] | None" = None
+    zone: "Zone | None" = None
+    random: Random | None = None
+    visitor: "Visitor | None" = None
+    role = ""
+    """Which of a visitor's own nodes it is, if any."""
+    _identity = ""
+
+    def __init__(
+        self, world: "World", schema: "Schema", parent: "Record | None", at: Token, number: int
+    ) -> None:
+        self.world, self.schema, self.parent, self.at = world, schema, parent, at
+        self.number = number
+        self.children: list[Record] = []
+        self.given: dict[str, Any] = {}
+        """Its attributes as the file has them, by Python name."""
+        self.row = world._transforms.add(parent.row if parent else 0)
+        self.node: Node = object.__new__(schema.cls)
+        self.node.__dict__.update(schema.defaults(), _xpy=self)
+
+    @property
+    def identity(self) -> str:
+        if not self._identity:
+            self._identity = f"{self.keeper.identity}/{self.label}" if self.keeper else self.label
+        return self._identity
+
+    def number_among_siblings(self, kind: str) -> None:
+        """Gives a node with no name its identity."""
+        parent = self.parent
+        assert parent is not None
+        parent.ordinals = ordinals = parent.ordinals or {}
+        ordinals[kind] = ordinals.get(kind, 0) + 1
+        self.label, self.keeper = f"{kind}#{ordinals[kind]}", parent if parent.parent else None
+
+    @property
+    def description(self) -> str:
+        if self.name and self.name.startswith("%"):
+            return self.name
+        kind = self.define or self.schema.name
+        return f'the {kind} "{self.identity}"' if self.name else f"this {kind}"
+
+    @property
+    def clock(self) -> int:
+        return max(self.world._post.now - self.epoch, 0) if self.awake else self.epoch
+
+    def subtree(self) -> Iterator["Record"]:
+        """It and all below it, parents first."""
+        waiting = [self]
+        while waiting:
+            record = waiting.pop()
+            yield record
+            waiting.extend(reversed(record.children))

@@ -1,0 +1,114 @@
+"""Kinds that name something else: a node or a file."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from xpy.assets.files import AssetError, find_file
+from xpy.assets.image import Image, load_image
+from xpy.assets.model import Model
+from xpy.assets.models import DEAD_SUFFIXES, MODEL_SUFFIXES, load_model
+from xpy.assets.sound import Sound, load_sound
+from xpy.assets.text import Font, load_font
+from xpy.language import catalogue
+from xpy.language.documents import file_hint
+from xpy.language.names import camel_case
+from xpy.world.kinds import Kind, Problem
+
+if TYPE_CHECKING:
+    from xpy.world.scope import Site
+
+
+class _Reference(Kind):
+    def __init__(self, type: type, wanted: str) -> None:
+        self.type, self.wanted = type, wanted
+
+    def coerce(self, value: Any) -> Any:
+        if not isinstance(value, self.type):
+            raise ValueError(f"In Python it takes a {self.type.__name__}.")
+        return value
+
+
+class NodeName(_Reference):
+    _late = True
+
+    def __init__(self, type: type) -> None:
+        super().__init__(type, f"the name of a {camel_case(type.__name__)}")
+
+    def read(self, text: str, site: "Site") -> Any:
+        record = site.scope.find(text)
+        if not isinstance(record.node, self.type):
+            raise ValueError(f"That is a {record.schema.name}.")
+        return record.node
+
+    def show(self, value: Any) -> str:
+        return str(value._xpy.identity)
+
+
+class FileName(_Reference):
+    def __init__(self, type: type, wanted: str, load: Callable[[Path], Any]) -> None:
+        super().__init__(type, wanted)
+        self.load = load
+
+    def read(self, text: str, site: "Site") -> Any:
+        name = text.strip()
+        loaded = site.scope.world._library.load(self, site, name)
+        for cause in getattr(loaded, "warnings", ()):
+            at = site.token.reading(cause)
+            site.diagnostics.report(catalogue.FLAWED_FILE, at, name=name, cause=cause)
+        return loaded
+
+    def show(self, value: Any) -> str | None:
+        path = value if isinstance(value, Path) else value.path
+        return path.name if path else None
+
+
+FILE_KINDS: dict[type, FileName] = {
+    Model: FileName(Model, "a model file", load_model),
+    Sound: FileName(Sound, "a sound file", load_sound),
+    Image: FileName(Image, "a picture file", load_image),
+    Font: FileName(Font, "a font file", load_font),
+    Path: FileName(Path, "a file", Path),
+}
+
+
+class Library:
+    """A world's files, each read once."""
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[type, Path, str], Path] = {}
+        self._read: dict[tuple[type, Path], Any] = {}
+
+    def load(self, kind: FileName, site: "Site", name: str) -> Any:
+        key = kind.type, site.token.source.folder, name
+        path = self._found.get(key) or _find(kind, site, name)
+        self._found[key] = path
+        if (kind.type, path) not in self._read:
+            try:
+                self._read[kind.type, path] = kind.load(path)
+            except AssetError as error:
+                self._read[kind.type, path] = error
+        loaded = self._read[kind.type, path]
+        if isinstance(loaded, AssetError):
+            raise Problem(catalogue.BAD_FILE, name=name, cause=_cause(loaded, path))
+        return loaded
+
+    def all(self, wanted: type) -> Sequence[Any]:
+        return [loaded for loaded in self._read.values() if isinstance(loaded, wanted)]
+
+
+def _find(kind: FileName, site: "Site", name: str) -> Path:
+    folder, path = site.token.source.folder, None
+    if kind.type is Model and name.lower().endswith(DEAD_SUFFIXES):
+        stem = name.rpartition(".")[0]
+        path = find_file(folder, stem + MODEL_SUFFIXES[0], MODEL_SUFFIXES[1:])
+    path = path or find_file(folder, name)
+    if path is None:
+        raise Problem(catalogue.MISSING_FILE, file_hint(site.token.reading(name)), name=name)
+    return path.absolute()
+
+
+def _cause(error: AssetError, path: Path) -> str:
+    places = [f'in "{error.path.name}"'] if error.path != path else []
+    places += [f"on line {error.line}"] if error.line else []
+    return ", ".join([*places, error.cause])

@@ -1,0 +1,177 @@
+"""Where every node is, in arrays. Only the subtrees that moved are worked out again."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xpy.geometry.arrays import Array
+from xpy.geometry.matrices import IDENTITY, compose
+from xpy.geometry.rotations import from_euler
+from xpy.world.rows import Rows
+
+_PLANS_KEPT = 16
+
+
+class _Plan(NamedTuple):
+    levels: list[tuple[Array, Array]]
+    """Rows with their parents, in an order that has each parent ready."""
+    rows: Array
+
+
+class Transforms(Rows):
+    """A row's local matrix is T(translate + offset) * turn * rotate * scale, or given outright.
+
+    Row 0 is the world's origin.
+    """
+
+    parent: Array
+    translate: Array
+    linear: Array
+    offset: Array
+    turn: Array
+    local: Array
+    world: Array
+    stamp: Array
+    """The revision in which each row last moved."""
+    followers: Array
+    """A bit for each Follower that cares about the row."""
+
+    def __init__(self) -> None:
+        zero, eye = np.zeros(3), np.eye(3)
+        super().__init__(
+            parent=-1, translate=zero, linear=eye, offset=zero, turn=eye,
+            local=IDENTITY, world=IDENTITY, stamp=0, followers=0,
+        )  # fmt: skip
+        self.take()
+        self.revision = 0
+        self.stirred = 0
+        """The bits of the followers whose rows have moved since they last looked."""
+        self.bits = 0
+        self._given: dict[int, tuple[float, ...]] = {}
+        self._stale: set[int] = set()
+        self._moved: set[int] = set()
+        self._plans: dict[bytes, _Plan] = {}
+        self._children: tuple[Array, Array] | None = None
+
+    def add(self, parent: int) -> int:
+        row = self.take()
+        self.hang(row, parent)
+        return row
+
+    def hang(self, row: int, parent: int) -> None:
+        self.parent[row] = parent
+        self._moved.add(row)
+        self._children = None
+
+    def remove(self, row: int) -> None:
+        self._given.pop(row, None)
+        self._stale.discard(row)
+        self._moved.discard(row)
+        self.give_back(row)
+        self._children = None
+
+    def is_under(self, row: int, ancestor: int) -> bool:
+        while row > 0 and row != ancestor:
+            row = self.parent[row]
+        return row == ancestor
+
+    def set(self, row: int, translate_rotate_scale: tuple[float, ...]) -> None:
+        self._given[row] = translate_rotate_scale
+
+    def place(self, row: int, matrix: Array) -> None:
+        self.local[row] = matrix
+        self._moved.add(row)
+
+    def write(self, column: Array, rows: Array, values: Array) -> None:
+        """Sets the `offset` or the `turn` of those rows."""
+        if not np.isfinite(values).all():
+            raise ValueError("a position or a turn is not made of finite numbers")
+        differs = (column[rows] != values).reshape(len(rows), -1).any(1)
+        column[rows] = values
+        self._stale.update(rows[differs].tolist())
+
+    def straighten(self, row: int) -> None:
+        """Takes away its offset and its turn."""
+        self.offset[row], self.turn[row] = 0, IDENTITY[:3, :3]
+        self._stale.add(row)
+
+    def matrix(self, row: int) -> Array:
+        self.update()
+        return np.array(self.world[row])
+
+    def update(self) -> None:
+        if not (self._given or self._stale or self._moved):
+            return
+        # Scales multiply down the tree, and may overflow.
+        with np.errstate(all="ignore"):
+            if self._given or self._stale:
+                self._compose()
+            plan = self._plan(np.array(sorted(self._moved)))
+            self._moved.clear()
+            for rows, parents in plan.levels:
+                self.world[rows] = np.clip(self.world[parents] @ self.local[rows], -1e18, 1e18)
+        self.revision += 1
+        self.stamp[plan.rows] = self.revision
+        self.stirred |= int(np.bitwise_or.reduce(self.followers[plan.rows]))
+
+    def _compose(self) -> None:
+        if self._given:
+            rows, parts = np.array(list(self._given)), np.array(list(self._given.values()))
+            self.translate[rows] = parts[:, :3]
+            self.linear[rows] = from_euler(parts[:, 3:6]) * parts[:, None, 6:]
+            self._stale.update(self._given)
+            self._given.clear()
+        rows = np.array(list(self._stale))
+        shift = self.translate[rows] + self.offset[rows]
+        self.local[rows] = compose(shift, self.turn[rows] @ self.linear[rows])
+        self._moved |= self._stale
+        self._stale.clear()
+
+    def _plan(self, moved: Array) -> _Plan:
+        if self._children is None:
+            by_parent = np.argsort(self.parent[: self.count], kind="stable")
+            starts = np.searchsorted(self.parent[by_parent], np.arange(self.count + 1))
+            self._children = by_parent, starts
+            self._plans.clear()
+        key = moved.tobytes()
+        plan = self._plans.pop(key, None) or self._descend(moved, *self._children)
+        self._plans[key] = plan
+        if len(self._plans) > _PLANS_KEPT:
+            del self._plans[next(iter(self._plans))]
+        return plan
+
+    def _descend(self, rows: Array, by_parent: Array, starts: Array) -> _Plan:
+        levels = []
+        last = np.empty(self.count, int)
+        while len(rows):
+            last[rows] = len(levels)
+            levels.append(rows)
+            counts = starts[rows + 1] - starts[rows]
+            firsts = np.repeat(starts[rows] - (counts.cumsum() - counts), counts)
+            rows = by_parent[firsts + np.arange(len(firsts))]
+        # A row below another that moved is reached twice; only the later visit counts.
+        levels = [level[last[level] == depth] for depth, level in enumerate(levels)]
+        return _Plan([(rows, self.parent[rows]) for rows in levels], np.concatenate(levels))
+
+
+class Follower:
+    """Tells one part of the world which of its rows have moved, at no cost if none has."""
+
+    def __init__(self, transforms: Transforms) -> None:
+        self._transforms, self._bit, self._seen = transforms, 1 << transforms.bits, 0
+        transforms.bits += 1
+
+    def follow(self, rows: Array | int) -> None:
+        self._transforms.followers[rows] |= self._bit
+
+    @property
+    def stirred(self) -> bool:
+        self._transforms.update()
+        return bool(self._transforms.stirred & self._bit)
+
+    def moved(self, rows: Array) -> Array:
+        """The indices into `rows` of those that moved since the last call."""
+        transforms = self._transforms
+        seen, self._seen = self._seen, transforms.revision
+        transforms.stirred &= ~self._bit
+        return np.flatnonzero(transforms.stamp[rows] > seen)

@@ -1,0 +1,189 @@
+"""The people in a world, each with a navigator, a head and a wand."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xpy.geometry.arrays import Vector
+from xpy.geometry.matrices import compose, transform_points
+from xpy.geometry.rotations import from_quaternion
+from xpy.world.events import BoundEvent
+from xpy.world.frame import Presence
+from xpy.world.inputs import FIRST_VISITOR, RESTING, Axes, Sample, VisitorInput
+from xpy.world.record import Record
+
+if TYPE_CHECKING:
+    from xpy.world.node import Node
+    from xpy.world.transform import Transform
+    from xpy.world.world import World
+
+N = TypeVar("N", bound="Node")
+
+ROLES = ("navigator", "user", "wand")
+MAX_VISITORS = 64
+# A sharper turn within one step would sweep the wand through the body.
+_SMOOTH_TURN = 30
+
+
+class Visitor:
+    """One person. Places are the world's, in the scene's units."""
+
+    def __init__(self, name: str, records: Sequence[Record]) -> None:
+        self.name = name
+        self.present = False
+        self.buttons: frozenset[int] = frozenset()
+        """The wand's buttons that are down."""
+        self.pressed: frozenset[int] = frozenset()
+        """Those that went down in this step."""
+        self.released: frozenset[int] = frozenset()
+        self.axes = Axes()
+        self.navigator = cast("Transform", records[0].node)
+        self.head, self.wand = records[1].node, records[2].node
+        self._records = dict(zip(ROLES, records, strict=True))
+        self._samples: dict[str, Sample] = {}
+        self._walked_to: Vector | None = None
+        self._jumped = True
+        for role, record in self._records.items():
+            record.visitor, record.role = self, role
+
+    def __repr__(self) -> str:
+        return self.name
+
+    @property
+    def feet(self) -> Vector:
+        """The point of the room's floor that is under the head."""
+        head = self._records["user"]
+        below = head.world._transforms.local[head.row, :3, 3] * (1, 1, 0)
+        x, y, z = transform_points(self.navigator.world_matrix, below).tolist()
+        return x, y, z
+
+    @property
+    def heading(self) -> float:
+        """Which way the head faces, in degrees to the left of +Y."""
+        right = self.head.world_matrix[:3, 0]
+        return math.degrees(math.atan2(right[1], right[0]))
+
+    def own(self, node: N) -> N:
+        """This visitor's %navigator, %user or %wand for anyone's. Any other node is itself."""
+        role = node._xpy.role
+        return cast(N, self._records[role].node) if role else node
+
+    def move(self, by: ArrayLike) -> None:
+        """Carries them along, past whatever triggers lie on the way."""
+        self._jumped |= self.navigator.translate != self._walked_to
+        self.navigator.translate = np.add(self.navigator.translate, by).tolist()
+        self._walked_to = self.navigator.translate
+
+    def turn(self, degrees: float) -> None:
+        """Turns them to the left, on the spot."""
+        feet = self.feet
+        x, y, z = self.navigator.rotate
+        self.navigator.rotate = x, y, math.remainder(z + degrees, 360)
+        self.move(np.subtract(feet, self.feet))
+        self._jumped |= abs(degrees) > _SMOOTH_TURN
+
+    def stand(self, position: ArrayLike, heading: float | None = None) -> None:
+        """Puts their feet there at once, without passing through what lies between."""
+        if heading is not None:
+            self.turn(heading - self.heading)
+        self.move(np.subtract(position, self.feet))
+        self._jumped = True
+
+    def _has_jumped(self) -> bool:
+        """Since this was last asked."""
+        jumped = self._jumped or self.navigator.translate != self._walked_to
+        self._jumped, self._walked_to = False, self.navigator.translate
+        return jumped
+
+    def _take(self, given: VisitorInput) -> None:
+        self.pressed, self.released = given.buttons - self.buttons, self.buttons - given.buttons
+        self.buttons, self.axes = given.buttons, given.axes
+        for part, sample in given.samples.items():
+            if part in RESTING and sample != self._samples.get(part):
+                self._track(part, sample)
+        if given.turn:
+            self.turn(given.turn)
+        if given.stand is not None:
+            self.stand(given.stand)
+
+    def _track(self, part: str, sample: Sample) -> None:
+        # A tracker's glitch must not poison the matrices.
+        if all(abs(number) < 1e6 for number in (*sample.position, *sample.orientation)):
+            self._samples[part] = sample
+            record = self._records["user" if part == "head" else part]
+            position = np.divide(sample.position, record.world.metres_per_unit)
+            matrix = compose(position, from_quaternion(sample.orientation))
+            record.world._transforms.place(record.row, matrix)
+
+
+class Visitors:
+    """The first set of nodes is the scenefile's, and stays when its visitor has gone."""
+
+    def __init__(self, world: "World", records: Sequence[Record]) -> None:
+        self._world = world
+        self.all = [Visitor(FIRST_VISITOR, records)]
+        self.present: tuple[Visitor, ...] = ()
+        self._shown: tuple[Any, tuple[Presence, ...]] = None, ()
+
+    @property
+    def first(self) -> Visitor:
+        return self.present[0] if self.present else self.all[0]
+
+    def named(self, name: str | None) -> Visitor | None:
+        return next((visitor for visitor in self.present if visitor.name == name), None)
+
+    def take(self, inputs: Sequence[VisitorInput]) -> None:
+        given = {each.name: each for each in inputs[:MAX_VISITORS]}
+        for visitor in list(self.all):
+            if visitor.present and visitor.name not in given:
+                visitor.present = False
+                visitor._take(VisitorInput())
+            elif not visitor.present and visitor is not self.all[0]:
+                # A step after leaving, so that nodes have had their turn to let go.
+                self._world._tree.remove(visitor._records["navigator"])
+                self.all.remove(visitor)
+        for name, each in given.items():
+            known = next((v for v in self.all if v.present and v.name == name), None)
+            (known or self._admit(name))._take(each)
+        self.present = tuple(visitor for visitor in self.all if visitor.present)
+
+    def rest(self, visitor: Visitor) -> None:
+        for part, sample in RESTING.items():
+            visitor._track(part, sample)
+
+    def presences(self) -> tuple[Presence, ...]:
+        transforms = self._world._transforms
+        key = transforms.revision, [(visitor, visitor.name) for visitor in self.present]
+        if key != self._shown[0]:
+            shown = (
+                Presence(visitor.name, *(transforms.matrix(r.row) for r in visitor._records.values()))
+                for visitor in self.present or self.all[:1]
+            )
+            self._shown = key, tuple(shown)
+        return self._shown[1]
+
+    def _admit(self, name: str) -> Visitor:
+        visitor = self.all[0]
+        if visitor.present:
+            visitor = self._add(name)
+        visitor.name, visitor.present, visitor._jumped = name, True, True
+        return visitor
+
+    def _add(self, name: str) -> Visitor:
+        tree, records = self._world._tree, list[Record]()
+        for original in self.all[0]._records.values():
+            parent = records[0] if records else self._world._root
+            record = tree.spawn(original.schema, parent, original.given)
+            record.name, record.label, record.keeper = original.name, f"{original.name}:{name}", None
+            for key, bound in vars(original.node).items():
+                if isinstance(bound, BoundEvent):
+                    getattr(record.node, key)._links = bound._links
+            records.append(record)
+        visitor = Visitor(name, records)
+        self.all.append(visitor)
+        self.rest(visitor)
+        tree.begin(records[0])
+        return visitor
