@@ -82,7 +82,8 @@ def first_hit(vertices: Array, triangles: Array, start: Array, end: Array) -> fl
     bc = np.cross(b, c)
     sides = np.array([np.cross(a, b) @ way, bc @ way, np.cross(c, a) @ way])
     total = sides.sum(0)
-    met = ((sides >= 0).all(0) | (sides <= 0).all(0)) & (total != 0)
+    # Without some slack, rounding lets a line through a corner miss every triangle around it.
+    met = (sides * np.sign(total) >= -1e-9 * abs(total)).all(0) & (total != 0)
     fractions = (a[met] * bc[met]).sum(1) / total[met]
     fractions = fractions[(fractions >= 0) & (fractions <= 1)]
     return float(fractions.min()) if len(fractions) else None

@@ -52,7 +52,9 @@ def facing(direction: ArrayLike) -> Array:
     """The turn that points +Y along `direction`, with no roll."""
     x, y, z = np.asarray(direction, float).T
     pitch = np.arctan2(z, np.hypot(x, y))
-    return from_euler(np.degrees(np.array([pitch, np.zeros_like(pitch), np.arctan2(-x, y)]).T))
+    # Adding zero turns -0.0, which arctan2 takes for backward, into 0.0.
+    heading = np.arctan2(-x, y + 0.0)
+    return from_euler(np.degrees(np.array([pitch, np.zeros_like(pitch), heading]).T))
 
 
 def from_quaternion(quaternion: ArrayLike) -> Array:
