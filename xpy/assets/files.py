@@ -61,7 +61,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
         with path.open("rb") as file:
             too_large = os.fstat(file.fileno()).st_size > limit
             data = b"" if too_large else file.read(limit + 1)
-    except FileNotFoundError:
+    except (FileNotFoundError, ValueError):  # The second is for a name that no file can have.
         raise AssetError(path, "there is no such file") from None
     except OSError as error:
         raise AssetError(path, f"it cannot be opened ({error.strerror})") from None

@@ -45,8 +45,8 @@ class Draft:
     def damaged(self, how: str = "", line: int | None = None) -> AssetError:
         return self.error(f"it is damaged{f' ({how})' if how else ''}; export it again", line)
 
-    def cut_short(self) -> AssetError:
-        return self.error("it is cut short; copy, download or export it again")
+    def cut_short(self, line: int | None = None) -> AssetError:
+        return self.error("it is cut short; copy, download or export it again", line)
 
     def count(self, kind: str, number: int) -> None:
         """Called before making that many more, so that too large a model is refused quickly."""

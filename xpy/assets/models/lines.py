@@ -30,7 +30,7 @@ def plain_text(data: bytes, draft: Draft) -> bytes:
             text = text.replace(fancy, plain)
     data = text.rstrip("\0").encode().translate(_PLAIN)
     if b"\0" in data:
-        raise draft.damaged("it is not plain text")
+        raise draft.damaged("it is not plain text", data.count(b"\n", 0, data.index(0)) + 1)
     return re.sub(rb"\n +", b"\n", data).lstrip(b" ") + b"\n"
 
 
@@ -46,6 +46,11 @@ class Lines:
 
     def __len__(self) -> int:
         return len(self._ends)
+
+    @property
+    def last(self) -> int:
+        """The number, from 1, of the last line that is not blank."""
+        return self._text.rstrip().count(b"\n") + 1
 
     def rows(self, keyword: str) -> Array:
         """Those that begin with that word, in either case."""

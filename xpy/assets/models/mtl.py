@@ -33,6 +33,7 @@ class _Entry:
     linear: bool
     """Blender writes linear colours. Other programs write what their colour pickers show."""
     lines: dict[str, str] = field(default_factory=dict)
+    line_numbers: dict[str, int] = field(default_factory=dict)
 
 
 class Library:
@@ -73,12 +74,13 @@ class Library:
         text = plain_text(read_asset(path, _MAX_BYTES), self._draft).decode()
         linear = "blender" in text[:200].lower()
         entry = _Entry(path, linear)
-        for line in text.split("\n"):
+        for number, line in enumerate(text.split("\n"), 1):
             keyword, _, rest = line.partition(" ")
             if keyword.lower() == "newmtl":
                 entry = self._entries[rest.strip()] = _Entry(path, linear)
             else:
                 entry.lines[keyword.lower()] = rest.strip()
+                entry.line_numbers[keyword.lower()] = number
 
     def _material(self, name: str) -> Material:
         alike = (e for known, e in self._entries.items() if _loose(known) == _loose(name))
@@ -129,7 +131,8 @@ class Library:
         text = entry.lines.get(keyword, "")
         numbers = _numbers(text.removeprefix("-halo"))
         if text and not numbers:
-            self._draft.warn(f'"{entry.path.name}" has "{text[:40]}" where numbers belong')
+            where = f'line {entry.line_numbers[keyword]} of "{entry.path.name}"'
+            self._draft.warn(f'{where} has "{text[:40]}" where numbers belong')
         return numbers
 
     def _fraction(self, entry: _Entry, keyword: str, default: float) -> float:

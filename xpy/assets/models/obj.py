@@ -63,7 +63,7 @@ def _unfolded(text: bytes) -> bytes:
         rb"(?m)^(?:v[tn]?|[flp]) (?:.*\\ *\n)+.*",
         lambda lines: re.sub(rb"\\ *\n", b" ", lines[0]) + b"\n" * lines[0].count(b"\n"),
         text + b"\n",
-    )
+    )[:-1]
 
 
 def _in_force(changes: list[tuple[int, int]], rows: Array) -> Array:
@@ -93,6 +93,9 @@ class _Obj:
         """For triangles, lines and points: corners, faces of corner numbers, each face's row."""
         corners, counts, rows = self._corners("f")
         if len(short := rows[counts < 3]):
+            # Only a last line that never ended has no blank one after it.
+            if short[-1] == len(self._lines) - 1:
+                raise self._draft.cut_short(self._lines.last)
             self._draft.warn(f"its face on line {short[0] + 1} has fewer than three corners")
         triangles, owners = triangulate(self.vertices, corners[:, 0], counts, self._draft)
         if (corners[:, 2] < 0).any():

@@ -18,9 +18,12 @@ from typing import Any
 
 import numpy as np
 
+from xpy.assets.files import AssetError
 from xpy.assets.image import Image
 from xpy.assets.material import Material, Texture
-from xpy.assets.models.draft import Draft
+from xpy.assets.models import collada
+from xpy.assets.models.draft import MAX_BYTES, Draft
+from xpy.assets.models.lines import plain_text
 from xpy.assets.models.surface import Surface, rgba
 from xpy.assets.models.textures import Textures, base_name, with_alpha
 from xpy.geometry.arrays import Array
@@ -31,26 +34,28 @@ from xpy.geometry.rotations import Y_UP_TO_Z_UP
 SECONDS = 30.0
 SECONDS_PER_MB = 2.0
 
+_BAM = b"pbj\0\n\r"
 _CHILD = Path(__file__).with_name("panda_child.py")
 _UNREADABLE = "it is damaged, or of a kind that xpy cannot read; export it as glTF (.glb)"
 
 
 def read(data: bytes, draft: Draft) -> None:
     name = draft.path.name.lower()
-    if name.endswith(".pz"):
-        try:
-            head = zlib.decompressobj().decompress(data, 2**16)
-        except zlib.error:
-            raise draft.damaged() from None
-    else:
-        head = data[: 2**16]
     kind = name.removesuffix(".pz").rpartition(".")[2]
-    to_file = _to_file_axes(kind, head, draft)
-    arrays = _convert(draft, len(data) * (8 if name.endswith(".pz") else 1))
-    report = json.loads(arrays["report"].tobytes())
+    if name.endswith(".pz"):
+        data = _unpacked(data, draft)
+    if data.startswith(_BAM) and _ends_early(data):
+        raise draft.cut_short()
+    text = ""
+    if kind in ("dae", "egg"):
+        # The loaders read UTF-8 alone, and stumble over its mark.
+        text = plain_text(data, draft).decode()
+        data = (collada.with_opacity(text) if kind == "dae" else text).encode()
+    to_file = _to_file_axes(kind, data[: 2**16], draft)
+    arrays = _convert(data, kind, draft)
+    report = json.loads(arrays["report"].tobytes() if arrays else "{}")
     if "surfaces" not in report:
-        line = re.search(r"at line (\d+)", report["log"]) if kind == "egg" else None
-        raise draft.error(_UNREADABLE, int(line[1]) if line else None)
+        raise _fault(kind, text, report.get("log", ""), draft) or draft.error(_UNREADABLE)
     if report["animated"]:
         draft.warn("its animations do not play; for those, export it as glTF (.glb)")
     for name in report["unread"]:
@@ -64,6 +69,42 @@ def read(data: bytes, draft: Draft) -> None:
         draft.count("faces", len(surface.faces))
         looks.apply(source, surface)
         draft.surfaces.append(surface.moved(to_file @ source["matrix"]))
+
+
+def _unpacked(data: bytes, draft: Draft) -> bytes:
+    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
+    try:
+        data = unpacker.decompress(data, MAX_BYTES + 1)
+    except zlib.error:
+        raise draft.damaged() from None
+    if len(data) > MAX_BYTES:
+        raise draft.error(f"unpacked, it is larger than the limit of {MAX_BYTES / 2**20:g} MB")
+    if not unpacker.eof:
+        raise draft.cut_short()
+    return data
+
+
+def _fault(kind: str, text: str, log: str, draft: Draft) -> AssetError | None:
+    """Why the loader failed, where that can be told."""
+    if kind == "dae":
+        return collada.fault(text, draft)
+    if kind != "egg" or not (found := re.search(r"(?s)at line (\d+).*?\^\n([^\n]*)", log)):
+        return None
+    line, last = int(found[1]), text.rstrip().count("\n") + 1
+    if line >= last and text.count("{") > text.count("}"):
+        return draft.cut_short(last)
+    # A fault that is found only once all has been read is put past the last line.
+    return draft.damaged(found[2].strip(" .")[:80], line if line <= last else None)
+
+
+def _ends_early(bam: bytes) -> bool:
+    """The loader never returns from such a file. Each record begins with its length."""
+    # Since version 6.21, a record of its own closes the model.
+    place, closed = len(_BAM), bam[12:13] and bam[12] < 21
+    while place < len(bam):
+        closed = closed or bam.startswith(b"\1\0\0\0\1", place)
+        place += 4 + int.from_bytes(bam[place : place + 4], "little")
+    return place > len(bam) or not closed
 
 
 def _to_file_axes(kind: str, head: bytes, draft: Draft) -> Array:
@@ -91,12 +132,15 @@ def _fbx_setting(head: bytes, name: bytes) -> float:
     return 1
 
 
-def _convert(draft: Draft, size: int) -> dict[str, Array]:
+def _convert(data: bytes, kind: str, draft: Draft) -> dict[str, Array]:
+    """Nothing if the loader crashed."""
+    size = len(data)
     seconds, memory = SECONDS + SECONDS_PER_MB * size / 2**20, 2**31 + 200 * size
     try:
         with TemporaryDirectory(prefix="xpy-") as folder:
-            result = Path(folder, "model.npz")
-            arguments = _CHILD, draft.path.absolute(), result, seconds + 5, memory
+            model, result = Path(folder, f"model.{kind}"), Path(folder, "model.npz")
+            model.write_bytes(data)
+            arguments = _CHILD, model, draft.path.absolute().parent, result, seconds + 5, memory
             subprocess.run(
                 [sys.executable, "-P", *map(str, arguments)],
                 stdin=subprocess.DEVNULL,
@@ -109,7 +153,7 @@ def _convert(draft: Draft, size: int) -> dict[str, Array]:
             with np.load(result, allow_pickle=False) as saved:
                 return dict(saved)
     except subprocess.CalledProcessError:
-        raise draft.error(_UNREADABLE) from None
+        return {}
     except subprocess.TimeoutExpired:
         cause = f"reading it passed the limit of {seconds:.0f} seconds; export it as glTF (.glb)"
         raise draft.error(cause) from None
@@ -135,10 +179,12 @@ class _Looks:
         color = np.array(source["color"], float)
         if not self._native and (texture or surface.colors is not None):
             color[:3] = 1
+        if not self._native and "specular" in source:
+            color[3] = collada.opacity(source["specular"])
         red, green, blue, opacity = _linear(color[None] * source["tint"])[0].tolist()
         alpha = self._textures.alpha(texture.image) if texture else "opaque"
         faint = opacity < 1 or (surface.colors is not None and surface.colors[:, 3].min() < 1)
-        if source["transparent"] and faint:
+        if (source["transparent"] and faint) or (opacity < 1 and not self._native):
             alpha = "blend"
         elif self._native and not source["transparent"]:
             alpha = "opaque"

@@ -1,6 +1,6 @@
 """The program that loads one model with Panda3D and saves it as arrays. See panda.py.
 
-    python panda_child.py MODEL RESULT.npz SECONDS BYTES
+    python panda_child.py MODEL FOLDER RESULT.npz SECONDS BYTES
 
 It imports nothing of xpy's, so that it runs wherever its file is.
 """
@@ -36,12 +36,12 @@ _WRAPS = {
 }
 
 
-def main(model: str, result: str, seconds: str, memory: str) -> None:
+def main(model: str, folder: str, result: str, seconds: str, memory: str) -> None:
     _confine(float(seconds), int(memory))
     path = core.Filename.from_os_specific(model)
     core.load_prc_file_data("xpy", _SETTINGS)
     core.get_model_path().clear_local_value()
-    core.get_model_path().prepend_directory(path.get_dirname())
+    core.get_model_path().prepend_directory(core.Filename.from_os_specific(folder))
     node, log = _load(path)
     if unread := set(_UNREAD_TEXTURE.findall(log)):
         # Panda3D forgets a texture that it cannot find. A stand-in keeps the name for our search.
@@ -150,6 +150,7 @@ def _surface(geom: Any, place: Any, state: Any, arrays: dict[str, Any]) -> dict[
             surface["color"] = list(material.base_color)
         elif material.has_diffuse():
             surface["color"] = list(material.diffuse)
+        surface["specular"] = list(material.get_specular())
         surface["emissive"] = list(material.get_emission())[:3]
         if material.has_roughness() or material.shininess > 1:
             surface["roughness"] = material.roughness

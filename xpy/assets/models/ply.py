@@ -57,9 +57,11 @@ def _faces(ply: Elements, points: Surface, draft: Draft) -> list[Surface]:
     if column is None:
         raise draft.damaged("its faces have no corners")
     corners, counts = ply.lists(column)
+    wrong = (corners < 0) | (corners >= len(points.vertices))
+    if (wrong := wrong | (corners != corners.round())).any():
+        face = int(counts.cumsum().searchsorted(wrong.argmax(), "right"))
+        raise draft.damaged("a face uses a vertex that is not there", ply.line("face", face))
     corners = corners.astype(np.int64)
-    if ((corners < 0) | (corners >= len(points.vertices))).any():
-        raise draft.damaged("a face uses a vertex that is not there")
     triangles, owners = triangulate(points.vertices, corners, counts, draft)
     surface = replace(points, faces=corners[triangles])
 

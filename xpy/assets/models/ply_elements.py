@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from xpy.assets.files import AssetError
 from xpy.assets.models.draft import Draft
 from xpy.assets.models.lines import Lines, plain_text, words_by_line
 from xpy.assets.models.polygons import runs
@@ -45,12 +46,15 @@ class Elements:
         self._elements: dict[str, Element] = {}
         self._order = ""
         self._views: dict[str, Array] = {}
+        self._lines: dict[str, Array] = {}
+        self._last_line: int | None = None
         if b"format binary" not in data[:65536].lower():
             data = plain_text(data, draft)
+            self._last_line = data.rstrip().count(b"\n") + 1
         if not data[:1024].lstrip().lower().startswith(b"ply"):
             raise draft.error("it is not a PLY file; export it again")
         if (end := _END.search(data)) is None:
-            raise draft.cut_short()
+            raise self._cut_short()
         header = plain_text(data[: end.start()], draft).decode().split("\n")
         for number, line in enumerate(header, 1):
             self._declare(line, number)
@@ -62,16 +66,20 @@ class Elements:
             lines = Lines(data, draft)
             rows = np.arange(data.count(b"\n", 0, end.end()), len(lines))
             text = lines.text(rows)
-            self._body = lines.numbers(text, rows)
+            self._body, counts = lines.numbers(text, rows), words_by_line(text)
+            self._match_lines(rows[counts > 0] + 1, counts[counts > 0])
         place = 0
         for element in self._elements.values():
             place = self._locate(element, place)
         if not self._order and place < len(self._body):
-            line = rows[words_by_line(text).cumsum().searchsorted(place, "right")] + 1
+            line = rows[counts.cumsum().searchsorted(place, "right")] + 1
             raise draft.damaged("it has more numbers than its header says", int(line))
 
     def rows(self, element: str) -> int:
         return self._elements[element].rows if element in self._elements else 0
+
+    def line(self, element: str, row: int) -> int | None:
+        return int(self._lines[element][row]) if element in self._lines else None
 
     def column(self, element: str, *names: str) -> Column | None:
         """The first of those columns that the file has."""
@@ -114,6 +122,29 @@ class Elements:
             case ["comment", *_]:
                 self.comments.append(line[len("comment") :].strip())
 
+    def _match_lines(self, lines: Array, counts: Array) -> None:
+        """Where each row has a line, as is usual, a number too few must not shift all the rest."""
+        if len(lines) != sum(element.rows for element in self._elements.values()):
+            return
+        starts, first = counts.cumsum() - counts, 0
+        for name, element in self._elements.items():
+            own = slice(first, first := first + element.rows)
+            wanted = np.zeros(element.rows, np.int64)
+            for column in element.columns.values():
+                if column.count_type:
+                    lengths = self._body.take(starts[own] + wanted, mode="clip")
+                    wanted += np.nan_to_num(lengths).clip(0, 2**31).astype(np.int64)
+                wanted += 1
+            self._lines[name] = lines[own]
+            if len(wrong := np.flatnonzero(wanted != counts[own])):
+                has, needs, line = (int(a[wrong[0]]) for a in (counts[own], wanted, lines[own]))
+                if has < needs and line == self._last_line:
+                    raise self._cut_short()
+                raise self._draft.damaged(f"this line needs {needs} numbers, not {has}", line)
+
+    def _cut_short(self) -> AssetError:
+        return self._draft.cut_short(self._last_line)
+
     def _size(self, kind: str) -> int:
         return int(kind[1]) if self._order else 1
 
@@ -133,7 +164,7 @@ class Elements:
             return start
         least = sum(self._size(column.count_type or column.type) for column in columns)
         if start + element.rows * least > len(self._body):
-            raise self._draft.cut_short()
+            raise self._cut_short()
         # Rows are nearly always the length of the first, and then need no walk.
         *firsts, second = self._walk(columns, start, 1).tolist()
         end = start + element.rows * (second - start)
@@ -160,11 +191,11 @@ class Elements:
             for length_at, size, item_size in steps:
                 places.append(place)
                 if place + size > end:
-                    raise self._draft.cut_short()
+                    raise self._cut_short()
                 length = length_at(place) if length_at else 0
                 if length < 0 or length % 1:
                     raise self._draft.damaged("its faces do not match its header")
                 place += size + int(length) * item_size
         if place > end:
-            raise self._draft.cut_short()
+            raise self._cut_short()
         return np.array([*places, place])

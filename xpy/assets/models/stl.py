@@ -25,8 +25,10 @@ def read(data: bytes, draft: Draft) -> None:
     elif spare >= 0:
         # Programs that write as they go leave the count at zero.
         _read_binary(data, count or spare // _FACET.itemsize, draft)
-    elif b"\0" in data or b"solid" in words.lower():
+    elif b"\0" in data:
         raise draft.cut_short()
+    elif b"solid" in words.lower():
+        raise draft.cut_short(len(data.rstrip().splitlines()))
     else:
         raise draft.error("it is not an STL file; export it again")
 
@@ -55,7 +57,7 @@ def _read_text(data: bytes, draft: Draft) -> None:
     lines = Lines(plain_text(data, draft), draft)
     rows, ends = lines.rows("vertex"), lines.rows("endfacet")
     if len(rows) and not (len(ends) and ends[-1] > rows[-1]):
-        raise draft.cut_short()
+        raise draft.cut_short(lines.last)
     draft.count("vertices", len(rows))
     counts = np.diff(rows.searchsorted(ends), prepend=0)
     if len(short := ends[counts < 3]):

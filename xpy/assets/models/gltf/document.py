@@ -119,11 +119,12 @@ class Document:
     def _parse(self, data: bytes) -> Json:
         text = decode(data)
         try:
-            root = json.loads(text, strict=False) if text.lstrip().startswith("{") else {}
+            is_json = text.lstrip().startswith("{")
+            root = json.loads(text, strict=False, parse_float=_number) if is_json else {}
         except json.JSONDecodeError as error:
-            if not text.rstrip().endswith("}"):
-                raise self.draft.cut_short() from None
             line = None if self._packed else error.lineno
+            if error.pos >= len(text.rstrip()) or not text.rstrip().endswith("}"):
+                raise self.draft.cut_short(line) from None
             raise self.draft.damaged("its text is not valid JSON", line) from None
         except RecursionError:
             raise self.draft.damaged("its text is nested too deeply") from None
@@ -198,6 +199,12 @@ class Document:
         if min(count, start, stride - size) < 0 or start + stride * (count - 1) + size > len(view):
             raise self.draft.damaged("it claims more data than it holds")
         return np.ndarray((count, width), kind, view, start, (stride, kind.itemsize))
+
+
+def _number(text: str) -> float:
+    """The standard lets an index or a count be written as 3.0."""
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def extension(owner: Json, name: str) -> Json | None:
