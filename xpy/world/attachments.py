@@ -46,7 +46,9 @@ class Attachments:
         transforms.remove(stand_in)
         if keep_place:
             node: Any = record.node
-            linear = transforms.turn[row].T @ local[:3, :3] * np.where(np.less(node.scale, 0), -1, 1)
+            linear = (
+                transforms.turn[row].T @ local[:3, :3] * np.where(np.less(node.scale, 0), -1, 1)
+            )
             node.translate = local[:3, 3] - transforms.offset[row]
             node.rotate = to_euler(nearest_rotation(linear))
 

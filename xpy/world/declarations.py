@@ -103,7 +103,9 @@ class Attribute(Value):
         except (ValueError, TypeError) as error:
             hint = f" {error}" if isinstance(error, ValueError) and error.args else ""
             given = spell(plain(value))[:100]
-            raise ValueError(f'{self.name} needs {self.kind.wanted}, not "{given}".{hint}') from None
+            raise ValueError(
+                f'{self.name} needs {self.kind.wanted}, not "{given}".{hint}'
+            ) from None
 
     def __set__(self, node: "Node", value: Any) -> None:
         value = self.coerce(value)

@@ -44,7 +44,7 @@ class DrawingTable(Rows):
         self.census = 0
         """Goes up when a touchable drawing comes, goes or gets another model."""
         self.placings = 0
-        """Goes up when a drawing moves."""
+        """Goes up when a drawing moves, wakes or falls asleep."""
         self._transforms, self._follower = transforms, Follower(transforms)
         self._models: dict[int, Model] = {}
         self._uses: Counter[int] = Counter()
@@ -80,6 +80,7 @@ class DrawingTable(Rows):
         """Its node has woken or fallen asleep."""
         for drawing in (record.drawn or {}).values():
             self._changed[drawing.row] = drawing
+        self.placings += 1
 
     def update(self) -> None:
         if self._follower.stirred:

@@ -33,6 +33,10 @@ class Faults(Diagnostics):
             if len(self._told) > MAX_FAULTS:
                 del self._told[next(iter(self._told))]
 
+    def forget(self, path: Path) -> None:
+        """Lets that file's mistakes be reported again."""
+        self._told = {key: None for key in self._told if key[1] != str(path)}
+
 
 def report_failure(diagnostics: Diagnostics, record: Record, error: BaseException) -> None:
     place, cause = explain(error)

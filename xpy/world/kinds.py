@@ -272,6 +272,12 @@ def plain(value: Any) -> Any:
     return str(value) if has_words else type(value).__name__
 
 
+def flatten(kinds: Sequence[Kind], values: Sequence[Any]) -> list[Any]:
+    """Arguments as a trace shows them, a number or a word at a time."""
+    shown = (None if v is None else kind.show(v) for kind, v in zip(kinds, values, strict=True))
+    return [item for each in shown for item in (each if isinstance(each, list) else [each])]
+
+
 def spell(shown: Any) -> str:
     """A shown value as a scenefile would write it."""
     if isinstance(shown, str):

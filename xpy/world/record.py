@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from xpy.world.letters import Route, Waiting
     from xpy.world.node import Node
     from xpy.world.published import Publication
-    from xpy.world.schema import Schema
+    from xpy.world.schema import Message, Schema
     from xpy.world.scope import Scope
     from xpy.world.visitors import Visitor
     from xpy.world.world import World
-    from xpy.world.zones import Zone
+    from xpy.world.zone_table import Zone
 
 
 class Record:
@@ -40,12 +40,17 @@ class Record:
     broken = False
     removed = False
     spawned = False
+    unknown = False
+    """It stands in for a class that was not found."""
+    unchecked = False
+    """An attribute is wrong, so its own check has not run."""
     updating = True
     epoch = 0
     """While it is awake, when its clock read zero. Otherwise, what its clock reads."""
     batch: "Batch[Any] | None" = None
     waiting: "dict[int, Waiting] | None" = None
     timers: "Route | None" = None
+    routes: "dict[Message, Route] | None" = None
     glides: "dict[Attribute, Glide] | None" = None
     drawn: "dict[str, Drawing] | None" = None
     published: "dict[str, Publication] | None" = None

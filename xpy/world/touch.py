@@ -116,4 +116,6 @@ def tight_box(record: Record) -> Box | None:
 
 def _box(groups: list[Array]) -> Box | None:
     points = np.concatenate([np.zeros((0, 3)), *groups])
-    return Box(tuple(points.min(0).tolist()), tuple(points.max(0).tolist())) if len(points) else None
+    return (
+        Box(tuple(points.min(0).tolist()), tuple(points.max(0).tolist())) if len(points) else None
+    )

@@ -159,7 +159,9 @@ class Visitors:
         key = transforms.revision, [(visitor, visitor.name) for visitor in self.present]
         if key != self._shown[0]:
             shown = (
-                Presence(visitor.name, *(transforms.matrix(r.row) for r in visitor._records.values()))
+                Presence(
+                    visitor.name, *(transforms.matrix(r.row) for r in visitor._records.values())
+                )
                 for visitor in self.present or self.all[:1]
             )
             self._shown = key, tuple(shown)
@@ -177,7 +179,11 @@ class Visitors:
         for original in self.all[0]._records.values():
             parent = records[0] if records else self._world._root
             record = tree.spawn(original.schema, parent, original.given)
-            record.name, record.label, record.keeper = original.name, f"{original.name}:{name}", None
+            record.name, record.label, record.keeper = (
+                original.name,
+                f"{original.name}:{name}",
+                None,
+            )
             for key, bound in vars(original.node).items():
                 if isinstance(bound, BoundEvent):
                     getattr(record.node, key)._links = bound._links

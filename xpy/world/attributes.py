@@ -1,0 +1,117 @@
+"""Reads each node's attributes as the scene is built, then lets the node check them."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+from xpy.language import catalogue
+from xpy.language.diagnostics import Diagnostics, Refusal
+from xpy.language.names import fold, suggest
+from xpy.language.source import Token
+from xpy.world.checker import Checker
+from xpy.world.declarations import Attribute
+from xpy.world.faults import report_failure
+from xpy.world.linker import Linker
+from xpy.world.record import Record
+from xpy.world.scope import FAILED, Scope, Site, Written
+
+Entries: TypeAlias = dict[str, tuple[Token, Written]]
+"""The key and the value of each attribute as written, by folded name."""
+
+_PLACING = ("translate", "rotate", "scale", "position", "pos")
+
+
+class Attributes:
+    def __init__(self, diagnostics: Diagnostics, linker: Linker) -> None:
+        self._diagnostics, self._linker = diagnostics, linker
+        self._late: list[tuple[Record, Attribute, Written]] = []
+        self._to_check: dict[Record, tuple[Scope, dict[str, Token]]] = {}
+        self._flawed: set[Record] = set()
+
+    def begin(self, record: Record, scope: Scope) -> None:
+        if not record.schema.hooks.isdisjoint(("check", "__init__")):
+            self._to_check[record] = scope, {}
+
+    def give(self, record: Record, entries: Entries, parameters: Sequence[str] = ()) -> None:
+        """`parameters` are those of a define, to offer in place of a slip."""
+        schema = record.schema
+        places = self._to_check[record][1] if record in self._to_check else {}
+        for folded, (key, written) in entries.items():
+            attribute = schema.attributes.get(folded)
+            if attribute is None:
+                self._flawed.add(record)
+                self._report_unknown(record, key, parameters)
+                continue
+            if attribute.python_name in places:
+                self._diagnostics.report(catalogue.REPEATED_ATTRIBUTE, key, name=attribute.name)
+            places[attribute.python_name] = written.token
+            if attribute.kind._late:
+                self._late.append((record, attribute, written))
+            else:
+                self._read(record, attribute, written)
+        for attribute in schema.required:
+            if attribute.python_name not in places and record not in self._flawed:
+                self._flawed.add(record)
+                facts = {"node": record.description, "name": attribute.name}
+                self._diagnostics.report(catalogue.MISSING_ATTRIBUTE, record.at, **facts)
+
+    def finish(self) -> None:
+        """Reads the names of nodes, now that all are there, and runs each node's own check."""
+        for record, attribute, written in self._late:
+            self._read(record, attribute, written)
+        for record, (scope, places) in self._to_check.items():
+            if record not in self._flawed:
+                self._check(record, Checker(record, scope, places, self._diagnostics, self._linker))
+            else:
+                record.unchecked = True
+
+    def _read(self, record: Record, attribute: Attribute, written: Written) -> None:
+        token, value = written.token, FAILED
+        if token.type != "BROKEN":
+            site = Site(token, written.scope, self._diagnostics)
+            value = site._value(attribute.kind, token.text, f'"{attribute.name}"')
+        if value is FAILED:
+            self._flawed.add(record)
+        else:
+            record.given[attribute.python_name] = record.node.__dict__[attribute.python_name] = (
+                value
+            )
+
+    def _check(self, record: Record, checker: Checker) -> None:
+        node, schema = record.node, record.schema
+        try:
+            if "__init__" in schema.hooks:
+                schema.cls.__init__(node)
+            before = dict(node.__dict__)
+            node.check(checker)
+        except Refusal:
+            raise
+        except (Exception, SystemExit) as error:
+            record.unchecked = True
+            report_failure(self._diagnostics, record, error)
+            return
+        for name in schema.declared:
+            if node.__dict__[name] is not before[name]:
+                record.given[name] = node.__dict__[name]
+
+    def _report_unknown(self, record: Record, key: Token, parameters: Sequence[str]) -> None:
+        if self._diagnostics.has(catalogue.UNKNOWN_ATTRIBUTE, key):
+            return
+        hint = _hint(
+            key.text, record.schema.attributes, parameters, bool(record.role or not record.parent)
+        )
+        facts = {"node": record.description, "name": key.text}
+        self._diagnostics.report(catalogue.UNKNOWN_ATTRIBUTE, key, hint, **facts)
+
+
+def _hint(
+    name: str, attributes: Mapping[str, Attribute], parameters: Sequence[str], automatic: bool
+) -> str:
+    if fold(name) in _PLACING and "translate" in attributes:
+        return 'Did you mean "translate"?'
+    if fold(name) in _PLACING and "sphere" in attributes:
+        return 'Its "sphere" or "box" says where it is.'
+    if fold(name) in _PLACING and "position" not in attributes:
+        return "Put it inside a transform."
+    own = [attribute.name for attribute in reversed(attributes.values())]
+    known = [*parameters, *dict.fromkeys(own), *([] if automatic else ["name"])]
+    return suggest(name, known, "It has {}.")

@@ -1,0 +1,177 @@
+"""Checks both ends of each link, and ties it to its event."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from xpy.language import catalogue, syntax
+from xpy.language.diagnostics import Diagnostics
+from xpy.language.grammar import member
+from xpy.language.names import fold, suggest
+from xpy.language.source import Token
+from xpy.world.arguments import read_arguments
+from xpy.world.conditions import Condition
+from xpy.world.declarations import Event
+from xpy.world.events import Constant, Getter, Link
+from xpy.world.faults import report_failure
+from xpy.world.kinds import SECONDS
+from xpy.world.phrases import Phrasing, Reported
+from xpy.world.record import Record
+from xpy.world.schema import Message, Schema
+from xpy.world.scope import Scope
+from xpy.world.targets import Target, find_target
+
+_NOW = Constant(0.0)
+_OF_EVERY_NODE = ("activated", "deactivated")
+
+
+class Linker:
+    def __init__(self, diagnostics: Diagnostics) -> None:
+        self._diagnostics = diagnostics
+        self._choices: list[tuple[Record, Message, Token, str]] = []
+
+    def link(self, written: syntax.Link, scope: Scope, owner: Record, enclosing: Record) -> None:
+        """It sleeps with its `owner`. Where it names no node, it means the `enclosing` one."""
+        phrasing = Phrasing(scope, self._diagnostics)
+        source = None
+        with suppress(Reported):
+            own = fold(written.event.name.text) in _OF_EVERY_NODE
+            source, phrasing.event = self.event(
+                phrasing, written.event, owner if own else enclosing
+            )
+        phrasing.lenient = source is None
+        tests = []
+        for test in written.tests:
+            with suppress(Reported):
+                tests.append(Condition(phrasing, test, enclosing))
+        link = self.command(phrasing, written.command, owner, enclosing)
+        if link and source and phrasing.event and len(tests) == len(written.tests):
+            link.tests = tests
+            link.words = f"{source.identity}.{phrasing.event.name} -> {link.words}"
+            getattr(source.node, phrasing.event.python_name)._links.append(link)
+
+    def event(
+        self, phrasing: Phrasing, written: syntax.Member, enclosing: Record
+    ) -> tuple[Record, Event]:
+        target, name = locate(phrasing, written, enclosing, "an event's name")
+        event = target.schema.events.get(fold(name.text))
+        if event is None or target.record is None:
+            self._report_unknown(catalogue.UNKNOWN_EVENT, target, name, written, lambda s: s.events)
+            raise Reported
+        return target.record, event
+
+    def message(
+        self, phrasing: Phrasing, written: syntax.Member, enclosing: Record
+    ) -> tuple[Target, Token, Message]:
+        target, name = locate(phrasing, written, enclosing, "a message's name")
+        key = fold(name.text)
+        if message := target.schema.messages.get(key):
+            return target, name, message
+        if key in target.schema.attributes or key == "name":
+            self._diagnostics.report(catalogue.FIXED_ATTRIBUTE, name, name=name.text)
+        else:
+            mistake = catalogue.UNKNOWN_MESSAGE
+            self._report_unknown(mistake, target, name, written, lambda s: s.messages)
+        raise Reported
+
+    def command(
+        self, phrasing: Phrasing, written: syntax.Command, owner: Record, enclosing: Record
+    ) -> Link | None:
+        """What sends that message, or None once the fault is reported."""
+        try:
+            target, name, message = self.message(phrasing, written.message, enclosing)
+            if written.over and not message.glides:
+                self._diagnostics.report(catalogue.CANNOT_GLIDE, written.over, name=message.name)
+            words, remark = written.arguments, written.remark
+            given = read_arguments(
+                phrasing, name, message.parameters, words, remark, message.setter
+            )
+            over = self._seconds(phrasing, written.over, "over")
+            after = self._seconds(phrasing, written.after, "after")
+        except Reported:
+            return None
+        if written.over and not message.glides:
+            return None
+        if target.record is None:
+            message = replace(message, call=_dispatch(fold(name.text)))
+        elif "choices" in target.schema.hooks and given and isinstance(given[0], Constant):
+            self._choices.append((target.record, message, words[0], given[0].value))
+        to = target.record.identity if target.record else target.description
+        return Link(owner, message, name, f"{to}.{message.name}", target.get, given, over, after)
+
+    def finish(self) -> None:
+        """Checks arguments that name a part of their node, now that every node knows its parts."""
+        for record, message, at, given in self._choices:
+            try:
+                choices = None if record.unchecked else record.node.choices(message.name)
+            except Exception as error:
+                report_failure(self._diagnostics, record, error)
+                continue
+            if choices is None or not isinstance(given, str) or fold(given) in map(fold, choices):
+                continue
+            wanted = message.parameters[0].name
+            hint = suggest(given, choices, "It has {}.")
+            what = f'{record.description} has no {wanted} called "{given}".'
+            self._diagnostics.report(catalogue.MISUSED_NODE, at, hint, what=what)
+        self._choices.clear()
+
+    def _seconds(self, phrasing: Phrasing, word: Token | None, what: str) -> Getter:
+        return phrasing.value(SECONDS, [phrasing.phrase(word)], f'"{what}"') if word else _NOW
+
+    def _report_unknown(
+        self,
+        mistake: catalogue.Mistake,
+        target: Target,
+        name: Token,
+        written: syntax.Member,
+        table: Callable[[Schema], dict[str, Any]],
+    ) -> None:
+        if self._diagnostics.has(mistake, name):
+            return
+        key, schema, record = fold(name.text), target.schema, target.record
+        known = _own_first(table(schema).values(), schema)
+        hint = suggest(name.text, known, "It has {}.")
+        if key in schema.events:
+            hint = f'"{name.text}" is an event, which goes before the arrow.'
+        elif key in schema.messages and not hint.startswith("Did"):
+            hint = f'"{name.text}" is a message, which goes after the arrow. {hint}'
+        elif record and written.node is None and key in record.world._scope.names:
+            hint = f'To name a node, write "{name.text}.", then what you want of it.'
+        elif record and written.node is None and not hint.startswith("Did"):
+            hint = _whose(record, key, name.text, table) or hint
+        self._diagnostics.report(mistake, name, hint, node=target.description, name=name.text)
+
+
+def locate(
+    phrasing: Phrasing, written: syntax.Member, enclosing: Record, what: str
+) -> tuple[Target, Token]:
+    """The node and the name of `node.name`. Raises Reported."""
+    name = phrasing.name(written.name, what)
+    if written.node is None and name.token.text != written.name.text:
+        # A parameter may hold the whole of "door.start".
+        node, word = member(name.token)
+        if node is not None:
+            return find_target(Phrasing(name.scope, phrasing.diagnostics), node, enclosing), word
+    return find_target(phrasing, written.node, enclosing), name.token
+
+
+def _own_first(declared: Iterable[Any], schema: Schema) -> list[str]:
+    order = {cls: rank for rank, cls in enumerate(schema.cls.__mro__)}
+    ranked = sorted(declared, key=lambda it: (getattr(it, "setter", False), order[it.owner]))
+    return list(dict.fromkeys(it.name for it in ranked))
+
+
+def _whose(record: Record, key: str, name: str, table: Callable[[Schema], dict[str, Any]]) -> str:
+    """Guesses at the node that an author forgot to name."""
+    for other in (*record.subtree(), *record.world._root.subtree()):
+        if other.name and key in table(other.schema):
+            return f'Did you mean "{other.identity}.{name}"?'
+    return ""
+
+
+def _dispatch(key: str) -> Callable[..., object]:
+    def call(node: Any, *arguments: Any, **over: float) -> None:
+        node._xpy.schema.messages[key].call(node, *arguments, **over)
+
+    return call

@@ -1,0 +1,61 @@
+"""The node that a link names: a fixed one, a visitor's own, or one from an event's data."""
+
+from typing import Any, NamedTuple
+
+from xpy.language.source import Token
+from xpy.world.events import Constant, Getter, Unreadable
+from xpy.world.kinds import OrNone, Problem
+from xpy.world.phrases import USER, Phrasing, Reported
+from xpy.world.record import Record
+from xpy.world.references import NodeName
+from xpy.world.schema import Schema, schema_of
+from xpy.world.scope import Site
+
+
+class Target(NamedTuple):
+    schema: Schema
+    description: str
+    get: Getter
+    """Gives a Record."""
+    record: Record | None
+    """None for a node that is known only when the link fires."""
+
+
+def find_target(phrasing: Phrasing, name: Token | None, enclosing: Record) -> Target:
+    """Raises Reported."""
+    record = enclosing
+    if name is not None:
+        phrase = phrasing.phrase(name)
+        field = phrase.field
+        kind = (
+            field.kind.inner if field and isinstance(field.kind, OrNone) else field and field.kind
+        )
+        if field and isinstance(kind, NodeName):
+            return Target(schema_of(kind.type), f'"{name.text}"', _carried(field.get), None)
+        try:
+            if kind is USER:
+                record = phrasing.scope.find("%user")
+            else:
+                record = phrase.scope.find(phrasing.name(name, "a node's name").token.text)
+        except Problem as problem:
+            Site(phrase.token, phrase.scope, phrasing.diagnostics)._report(problem)
+            raise Reported from None
+    if record.unknown:
+        raise Reported
+    return Target(record.schema, record.description, _own(record), record)
+
+
+def _own(record: Record) -> Getter:
+    role, visitors = record.role, record.world._visitors
+    if not role:
+        return Constant(record)
+    return lambda data, visitor: (visitor or visitors.first)._records[role]
+
+
+def _carried(get: Getter) -> Getter:
+    def carried(data: tuple[Any, ...], visitor: Any) -> Any:
+        if (node := get(data, visitor)) is None:
+            raise Unreadable
+        return node._xpy
+
+    return carried

@@ -1,0 +1,178 @@
+"""A running scene: Inputs go in, and a Frame comes out. It knows no device and no wall clock."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from xpy.language.lines import parse_command
+from xpy.language.source import Source
+from xpy.world.attachments import Attachments
+from xpy.world.batches import Batches
+from xpy.world.drawings import DrawingTable
+from xpy.world.faults import Faults
+from xpy.world.frame import Frame, Happening
+from xpy.world.glides import Glides
+from xpy.world.inputs import TICKS_PER_SECOND, Inputs, Request
+from xpy.world.kinds import Kind, Problem, flatten
+from xpy.world.linker import Linker
+from xpy.world.phrases import Phrasing
+from xpy.world.post import Post
+from xpy.world.published import Published
+from xpy.world.record import Record
+from xpy.world.references import Library
+from xpy.world.scope import Scope
+from xpy.world.transforms import Transforms
+from xpy.world.tree import Tree
+from xpy.world.visitors import Visitor, Visitors
+from xpy.world.zones import Zones
+
+if TYPE_CHECKING:
+    from xpy.world.node import Node
+
+UNITS = {"metres": 1.0, "meters": 1.0, "feet": 0.3048}
+_EVERYDAY = Inputs()
+
+
+class World:
+    """`xpy.load` makes one."""
+
+    _root: Record
+    _visitors: Visitors
+
+    def __init__(self, path: Path, seed: int, units: str | None) -> None:
+        self.seed = seed
+        self.tracing = False
+        """Whether each event and message is put among the Frame's records."""
+        self.channels: Mapping[str, tuple[float, ...]] = {}
+        """The latest readings of other devices, by name."""
+        self._path, self._units = path, units
+        self._records: list[object] = []
+        self._faults = Faults(self._records)
+        self._library = Library()
+        self._scope = Scope(self)
+        self._tree = Tree(self)
+        self._post = Post(self)
+        self._glides = Glides(self)
+        self._batches = Batches(self)
+        self._transforms = Transforms()
+        self._attachments = Attachments(self._transforms)
+        self._drawings = DrawingTable(self._transforms)
+        self._published = Published(self._transforms)
+        self._zones = Zones(self)
+        self._ticks = self._steps = 0
+
+    @property
+    def time(self) -> float:
+        """The scene's clock. While a message is handled, it reads that message's due time."""
+        return self._post.now / TICKS_PER_SECOND
+
+    @property
+    def metres_per_unit(self) -> float:
+        return UNITS[self._units or self._root.given.get("units", "metres")]
+
+    @property
+    def visitors(self) -> Sequence[Visitor]:
+        """Everyone who is there."""
+        return self._visitors.present
+
+    @property
+    def visitor(self) -> Visitor:
+        """Whoever caused what is being handled, else the first visitor."""
+        return self._post.visitor or self._visitors.first
+
+    @property
+    def nodes(self) -> list["Node"]:
+        """Every node, parents first."""
+        return [record.node for record in self._root.subtree()]
+
+    def find(self, name: str) -> Any:
+        """The node of that name, such as "door", "a/bulb" or "%user". Raises LookupError."""
+        try:
+            return self.visitor.own(self._scope.find(name).node)
+        except Problem as problem:
+            raise LookupError(f"{problem} {self._scope.guess(name)}".strip()) from None
+
+    def step(self, inputs: Inputs = _EVERYDAY) -> Frame:
+        """Moves time on. The first step starts the scene at time 0 before it does so."""
+        if inputs.ticks < 0:
+            raise ValueError("time cannot run backwards")
+        if not self._steps:
+            self._start(inputs)
+        post = self._post
+        self._ticks += inputs.ticks
+        self._steps += 1
+        post.begin_step()
+        self._visitors.take(inputs.visitors)
+        if inputs.channels:
+            self.channels = {**self.channels, **inputs.channels}
+        post.deliver(self._ticks)
+        for request in inputs.requests:
+            self._request(request)
+        self._glides.advance()
+        self._batches.update(inputs.ticks / TICKS_PER_SECOND)
+        self._zones.sense()
+        self._batches.sense()
+        post.deliver(self._ticks)
+        return self._frame()
+
+    def restart(self) -> None:
+        """Makes the piece ready for the next visitor, as `%world.resetTree` does."""
+        self._post.forgive()
+        self._tree.restart(self._root, self._announce)
+        for visitor in self._visitors.all:
+            visitor._jumped = True
+
+    def _start(self, inputs: Inputs) -> None:
+        self._visitors.rest(self._visitors.all[0])
+        self._post.begin_step()
+        self._tree.begin(self._root, self._announce)
+        if inputs.ticks:
+            self._post.deliver(0)
+
+    def _announce(self) -> None:
+        root: Any = self._root.node
+        root.started.fire()
+
+    def _request(self, request: Request) -> None:
+        path = Path(request.file) if request.file else self._path.with_name("(message)")
+        text = Source(path, request.text, request.line).whole().part(0)
+        self._faults.forget(path)
+        written = parse_command(text, self._faults)
+        linker, links, errors = Linker(self._faults), self._post.links, self._faults.errors
+        phrasing = Phrasing(self._scope, self._faults)
+        link = written and linker.command(phrasing, written, self._root, self._root)
+        linker.finish()
+        self._post.links = links
+        if link and errors == self._faults.errors:
+            link.fire((), self._visitors.named(request.visitor))
+            self._post.deliver(self._ticks)
+
+    def _trace(
+        self,
+        kind: str,
+        record: Record,
+        name: str,
+        kinds: Sequence[Kind],
+        values: Sequence[Any],
+        visitor: Visitor | None,
+    ) -> None:
+        user = visitor.name if visitor and len(self._visitors.all) > 1 else None
+        time = self._ticks / TICKS_PER_SECOND
+        arguments = flatten(kinds, values)
+        self._records.append(Happening(time, kind, record.identity, name, arguments, user))
+
+    def _frame(self) -> Frame:
+        self._transforms.update()
+        published, surroundings = self._published.snapshot()
+        records = tuple(self._records)
+        self._records.clear()
+        return Frame(
+            self._steps - 1,
+            self._ticks / TICKS_PER_SECOND,
+            self.metres_per_unit,
+            self._drawings.snapshot(),
+            surroundings,
+            published,
+            self._visitors.presences(),
+            records,
+        )
