@@ -78,6 +78,14 @@ def test_the_ways_that_a_dae_says_how_clear_it_is(mode, color, amount, opacity):
         assert collada.with_opacity(text) == text
 
 
+@pytest.mark.parametrize(("solid", "opacity"), [(1, 0.2), (0, 0.8)])
+def test_a_daes_solid_materials_show_which_way_its_transparency_runs(solid, opacity):
+    effect = "<effect><phong><transparency><float>{}</float></transparency></phong></effect>"
+    text = collada.with_opacity(effect.format(solid) + effect.format(0.2))
+    assert text.startswith(effect.format(solid))
+    assert f"<specular><color>{opacity:f} " in text
+
+
 def test_a_packed_egg_is_y_up_by_default_and_finds_the_files_that_it_names(tmp_path):
     write(tmp_path / "art" / "oak.png", png([[RED], [BLUE]]))
     text = EGG.partition("\n")[2].replace("<RGBA> { 1 0.5 0 1 }", "<TRef> { oak }")

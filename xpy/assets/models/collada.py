@@ -15,7 +15,11 @@ _NOT_A_NUMBER = re.compile(r"(?i)(?<!\S)(?![-+]?(?:[\d.,]+(?:e[-+]?\d+)?|nan|inf
 def with_opacity(text: str) -> str:
     """The loader drops opacity, so this sends it as the specular colour, which xpy does not use."""
     *effects, rest = text.split("</effect>")
-    return "</effect>".join([*map(_effect_with_opacity, effects), rest])
+    shares = [_opacity(effect) for effect in effects]
+    # Programs disagree about which way transparency runs, and nobody means to be invisible.
+    if shares.count(0) > shares.count(1):
+        shares = [1 - share for share in shares]
+    return "</effect>".join([*map(_effect_with_opacity, effects, shares), rest])
 
 
 def opacity(specular: Sequence[float]) -> float:
@@ -23,9 +27,8 @@ def opacity(specular: Sequence[float]) -> float:
     return specular[0] if specular[2] < 0 else 1
 
 
-def _effect_with_opacity(effect: str) -> str:
-    # Programs disagree about which way transparency runs, and nobody means to be invisible.
-    if not 0 < (share := _opacity(effect)) < 1:
+def _effect_with_opacity(effect: str, share: float) -> str:
+    if not 0 < share < 1:
         return effect
     # Panda3D 1.10 takes the ambient colour for the specular one, so both are given.
     color = f"<color>{share:f} 0 -1 1</color>"
