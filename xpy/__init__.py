@@ -1,1 +1,96 @@
-"""The public API for behaviours."""
+"""Everything that a behaviour, or a program that runs a scene, needs. See docs/behaviors.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from xpy.assets.image import Image as Image
+    from xpy.assets.material import Material as Material
+    from xpy.assets.material import Texture as Texture
+    from xpy.assets.model import Model as Model
+    from xpy.assets.model import Part as Part
+    from xpy.assets.sound import Sound as Sound
+    from xpy.assets.text import Font as Font
+    from xpy.assets.text import text_model as text_model
+    from xpy.geometry.arrays import Vector as Vector
+    from xpy.geometry.mesh import Mesh as Mesh
+    from xpy.geometry.rotations import about as about
+    from xpy.geometry.rotations import facing as facing
+    from xpy.geometry.shapes import shape as shape
+    from xpy.geometry.volumes import Box as Box
+    from xpy.geometry.volumes import Sphere as Sphere
+    from xpy.language.names import fold as fold
+    from xpy.show.loading import SceneError as SceneError
+    from xpy.show.loading import load as load
+    from xpy.world.batches import Batch as Batch
+    from xpy.world.checker import Checker as Checker
+    from xpy.world.checker import Command as Command
+    from xpy.world.declarations import attribute as attribute
+    from xpy.world.declarations import event as event
+    from xpy.world.declarations import message as message
+    from xpy.world.declarations import state as state
+    from xpy.world.declarations import watch as watch
+    from xpy.world.events import BoundEvent as BoundEvent
+    from xpy.world.frame import Frame as Frame
+    from xpy.world.frame import Lamp as Lamp
+    from xpy.world.frame import Overlay as Overlay
+    from xpy.world.frame import Quit as Quit
+    from xpy.world.frame import Ramp as Ramp
+    from xpy.world.frame import Surroundings as Surroundings
+    from xpy.world.frame import Voice as Voice
+    from xpy.world.inputs import Inputs as Inputs
+    from xpy.world.inputs import Request as Request
+    from xpy.world.inputs import Sample as Sample
+    from xpy.world.inputs import VisitorInput as VisitorInput
+    from xpy.world.kinds import Kind as Kind
+    from xpy.world.kinds import Numbers as Numbers
+    from xpy.world.measures import Color as Color
+    from xpy.world.measures import Scale as Scale
+    from xpy.world.measures import Seconds as Seconds
+    from xpy.world.node import Node as Node
+    from xpy.world.scope import Site as Site
+    from xpy.world.transform import Transform as Transform
+    from xpy.world.visitors import Visitor as Visitor
+    from xpy.world.world import World as World
+
+# Each is imported when it is first used, so that `import xpy.geometry` needs no scene machinery.
+_HOMES = {
+    "assets.image": "Image",
+    "assets.material": "Material Texture",
+    "assets.model": "Model Part",
+    "assets.sound": "Sound",
+    "assets.text": "Font text_model",
+    "geometry.arrays": "Vector",
+    "geometry.mesh": "Mesh",
+    "geometry.rotations": "about facing",
+    "geometry.shapes": "shape",
+    "geometry.volumes": "Box Sphere",
+    "language.names": "fold",
+    "show.loading": "SceneError load",
+    "world.batches": "Batch",
+    "world.checker": "Checker Command",
+    "world.declarations": "attribute event message state watch",
+    "world.events": "BoundEvent",
+    "world.frame": "Frame Lamp Overlay Quit Ramp Surroundings Voice",
+    "world.inputs": "Inputs Request Sample VisitorInput",
+    "world.kinds": "Kind Numbers",
+    "world.measures": "Color Scale Seconds",
+    "world.node": "Node",
+    "world.scope": "Site",
+    "world.transform": "Transform",
+    "world.visitors": "Visitor",
+    "world.world": "World",
+}
+_MODULES = {name: module for module, names in _HOMES.items() for name in names.split()}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_MODULES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'xpy' has no attribute '{name}'")
+        globals()[name] = getattr(import_module(f"xpy.{_MODULES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return __all__

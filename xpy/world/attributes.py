@@ -112,6 +112,6 @@ def _hint(
         return 'Its "sphere" or "box" says where it is.'
     if fold(name) in _PLACING and "position" not in attributes:
         return "Put it inside a transform."
-    own = [attribute.name for attribute in reversed(attributes.values())]
+    own = [attribute.name for attribute in reversed(list(attributes.values()))]
     known = [*parameters, *dict.fromkeys(own), *([] if automatic else ["name"])]
     return suggest(name, known, "It has {}.")

@@ -12,6 +12,7 @@ from xpy.world.schema import Schema
 
 if TYPE_CHECKING:
     from xpy.world.node import Node
+    from xpy.world.visitors import Visitor
     from xpy.world.world import World
 
 N = TypeVar("N", bound="Node")
@@ -23,6 +24,8 @@ class Batch(Generic[N]):
     def __init__(self, world: "World", schema: Schema) -> None:
         self.world = world
         self.nodes: list[N] = []
+        self.cache: dict[object, Any] = {}
+        """For the class's own use. It is emptied when `nodes`, or any value of theirs, changes."""
         self._schema = schema
         self._members: set[Record] = set()
         self._records: list[Record] = []
@@ -48,6 +51,28 @@ class Batch(Generic[N]):
         self.world._transforms.update()
         return np.asarray(self.world._transforms.world[self._rows])
 
+    @property
+    def parent_matrices(self) -> Array:
+        transforms = self.world._transforms
+        transforms.update()
+        return np.asarray(transforms.world[transforms.parent[self._rows]])
+
+    def positions(self, name: str, visitor: "Visitor") -> Array:
+        """Where the nodes in that attribute are, with that visitor's own; for None, the node itself.
+
+        While nothing moves, it gives the very same array.
+        """
+        transforms, key = self.world._transforms, (Batch, name, visitor)
+        transforms.update()
+        if key not in self.cache:
+            others = (visitor.own(vars(node)[name] or node) for node in self.nodes)
+            self.cache[key] = [np.array([other._xpy.row for other in others], int), -1, None]
+        rows, revision, _ = known = self.cache[key]
+        if revision != transforms.revision:
+            known[1:] = transforms.revision, transforms.world[rows, :3, 3]
+        positions: Array = known[2]
+        return positions
+
     def set_offset(self, offsets: ArrayLike) -> None:
         """`Transform.set_offset` for every node: (n, 3)."""
         transforms = self.world._transforms
@@ -68,6 +93,7 @@ class Batch(Generic[N]):
             self._rows = np.array([record.row for record in records], int)
             self._epochs = np.array([record.epoch for record in records], np.int64)
             self._columns.clear()
+            self.cache.clear()
         return self._records
 
 

@@ -53,6 +53,7 @@ class Value(Declaration):
         record = node._xpy
         if record.batch:
             record.batch._columns.pop(self.python_name, None)
+            record.batch.cache.clear()
         if record.live:
             for watcher in record.schema.watchers_of.get(self.python_name, ()):
                 watcher(node)
@@ -189,7 +190,7 @@ def watch(*names: str) -> Callable[[Method], Method]:
         raise TypeError('watch takes the names of attributes, as in @watch("height")')
 
     def mark(method: Any) -> Any:
-        method._xpy_watch = names
+        method._xpy_watch = (*getattr(method, "_xpy_watch", ()), *names)
         return method
 
     return mark

@@ -268,7 +268,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {spell(plain(key)): plain(item) for key, item in value.items()}
     # The default repr holds an address, which would differ from run to run.
-    has_words = type(value).__repr__ is not object.__repr__
+    has_words = any("__repr__" in vars(cls) for cls in type(value).__mro__[:-1])
     return str(value) if has_words else type(value).__name__
 
 

@@ -161,7 +161,8 @@ class Post:
 
     def _unqueue(self, waiting: Waiting) -> None:
         if waiting.queued:
-            waiting.queued[2] = waiting.queued = None
+            waiting.queued[2] = None
+            waiting.queued = None
             self._cancelled += 1
             if self._cancelled > 1000 + len(self._heap) // 2:
                 self._heap[:] = [entry for entry in self._heap if entry[2]]

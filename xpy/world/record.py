@@ -69,7 +69,7 @@ class Record:
         self.children: list[Record] = []
         self.given: dict[str, Any] = {}
         """Its attributes as the file has them, by Python name."""
-        self.row = world._transforms.add(parent.row if parent else 0)
+        self.row: int = world._transforms.add(parent.row if parent else 0)
         self.node: Node = object.__new__(schema.cls)
         self.node.__dict__.update(schema.defaults(), _xpy=self)
 

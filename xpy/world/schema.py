@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xpy.language.names import camel_case, fold
@@ -128,10 +127,13 @@ class Schema:
                 self.watchers_of.setdefault(value, []).append(method)
 
 
-@cache
 def schema_of(cls: type["Node"]) -> Schema:
     """Raises TypeError, naming the declaration, if one is at fault."""
-    return Schema(cls)
+    holder: Any = cls
+    if "_xpy_schema" not in vars(cls):
+        holder._xpy_schema = Schema(cls)
+    schema: Schema = holder._xpy_schema
+    return schema
 
 
 def _overrides(cls: type, hook: str) -> bool:

@@ -14,6 +14,8 @@ from xpy.world.record import Record
 
 # Past this many triangles, or while it is posed, a model is met at its box.
 _MOST_TRIANGLES = 20_000
+# A flat box must have some thickness.
+_SLACK = np.array([[-1e-6], [1e-6]])
 
 
 class Touchables:
@@ -38,7 +40,7 @@ class Touchables:
         """Each owner with a drawing whose box is within the margin, and how far off that is."""
         boxes = self._boxes()
         close = ((boxes[:, 0] - margin <= point) & (point <= boxes[:, 1] + margin)).all(1)
-        for owner, drawing, matrix in self._awake(close):
+        for owner, drawing, matrix in self._awake(np.asarray(close)):
             inside = np.clip(transform_points(inverse(matrix), point), *drawing.model.bounds)
             yield owner, float(np.linalg.norm(transform_points(matrix, inside) - point))
 
@@ -71,7 +73,7 @@ class Touchables:
 def crossed(boxes: Array, start: Array, end: Array) -> Array:
     """Which of (n, 2, 3) upright boxes the line passes through."""
     way = end - start
-    shares = (boxes + [[-1e-6], [1e-6]] - start) / np.where(abs(way) < 1e-12, 1e-12, way)
+    shares = (boxes + _SLACK - start) / np.where(abs(way) < 1e-12, 1e-12, way)
     first, last = shares.min(1).max(1), shares.max(1).min(1)
     return np.asarray((first <= last) & (first <= 1) & (last >= 0))
 

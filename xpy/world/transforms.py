@@ -141,7 +141,7 @@ class Transforms(Rows):
         return plan
 
     def _descend(self, rows: Array, by_parent: Array, starts: Array) -> _Plan:
-        levels = []
+        levels: list[Array] = []
         last = np.empty(self.count, int)
         while len(rows):
             last[rows] = len(levels)

@@ -1,0 +1,182 @@
+"""Sounds, which end by the scene's clock."""
+
+from typing import Annotated, Any, NamedTuple
+
+import xpy
+from xpy import (
+    Box,
+    Checker,
+    Kind,
+    Node,
+    Ramp,
+    Seconds,
+    Site,
+    Sphere,
+    Transform,
+    Voice,
+    attribute,
+    event,
+    message,
+    state,
+    watch,
+)
+from xpy.nodes.switches import Scene
+
+
+class Excerpt(NamedTuple):
+    sound: xpy.Sound
+    length: float
+
+
+class _ExcerptKind(Kind):
+    wanted = 'a sound file, or "file,seconds"'
+
+    def read(self, text: str, site: Site) -> Excerpt:
+        name, comma, length = text.rpartition(",")
+        if comma and length.strip().replace(".", "", 1).isdecimal():
+            return _excerpt(site.read(xpy.Sound, name), site.read(Seconds, length))
+        return _excerpt(site.read(xpy.Sound, text), 0)
+
+    def coerce(self, value: Any) -> Excerpt:
+        if not isinstance(value, Excerpt | xpy.Sound):
+            raise ValueError("In Python it takes a Sound.")
+        return value if isinstance(value, Excerpt) else _excerpt(value, 0)
+
+    def show(self, value: Excerpt) -> str:
+        return value.sound.path.name
+
+
+def _excerpt(sound: xpy.Sound, length: float) -> Excerpt:
+    return Excerpt(sound, length if length > 0 else sound.seconds)
+
+
+class Speaker(Transform):
+    """What `sound` and `soundSource` share."""
+
+    sphere: Sphere | None = attribute(None, "Where it is at full amplitude.")
+    box: Box | None = attribute(None, "Where it is at full amplitude, if it has no sphere.")
+    max_distance: float = attribute(10, "How far beyond that it is heard; negative for anywhere.")
+    amplitude: float = attribute(1, "How loud it is.", minimum=0, maximum=100)
+    loop: bool = attribute(False, "Whether it repeats until it is stopped.")
+    spatial: bool = attribute(
+        True,
+        "Whether it comes from somewhere. Unless this is given, one with no volume, no"
+        " `maxDistance` and no transform above it is heard everywhere, as recorded.",
+    )
+    playing: bool = state(False, "Whether it is playing.")
+    _excerpt: Any = state(None)
+    _gain: float = state(1.0)
+    # These are on its own clock, which stops while it sleeps.
+    _began: float = state(0.0)
+    _fade: Ramp = state(Ramp())
+    _lag: float = state(0.0)
+
+    start_playing = event("It has begun.")
+    stop_playing = event("It has come to its end, faded out or been stopped.")
+
+    def check(self, checker: Checker) -> None:
+        if self.sphere and self.box:
+            checker.error("a sound has a sphere or a box, not both.", "box")
+        if not checker.is_given("spatial"):
+            self.spatial = checker.is_given("max_distance") or self._is_placed()
+
+    def _is_placed(self) -> bool:
+        node: Node | None = self
+        while node:
+            if isinstance(node, Transform):
+                only_holds = isinstance(node, Speaker | Scene) and not any(node.translate)
+                if not only_holds:
+                    return True
+            node = node.parent
+        return False
+
+    @message
+    def stop(self) -> None:
+        """Stops it."""
+        if self.playing:
+            self.cancel(self.stop)
+            self.playing = False
+            self.stop_playing.fire()
+
+    @message
+    def fade_out(self, seconds: Seconds) -> None:
+        """Fades it to nothing, and then stops it."""
+        if self.playing:
+            self._fade_to(0, seconds)
+
+    def wake(self) -> None:
+        self._lag = self.world.time - self.clock
+        self._sound()
+
+    def _play(self, excerpt: Excerpt, gain: float = 1) -> None:
+        self._excerpt, self._gain, self._began, self._fade = excerpt, gain, self.clock, Ramp()
+        self._lag = self.world.time - self.clock
+        self.playing = True
+        self._sound()
+        self.start_playing.fire()
+
+    def _fade_to(self, gain: float, seconds: float) -> None:
+        self._fade = Ramp(self.clock, self.clock + seconds, self._fade.at(self.clock), gain)
+        self._sound()
+
+    @watch("loop")
+    def _finish_lap(self) -> None:
+        if self.playing and not self.loop:
+            self._began += (self.clock - self._began) // self._excerpt.length * self._excerpt.length
+        self._sound()
+
+    @watch("playing", "sphere", "box", "max_distance", "amplitude", "spatial")
+    def _sound(self) -> None:
+        self.cancel(self.stop)
+        if not self.playing:
+            self.publish(None)
+            return
+        (sound, length), fade, lag = self._excerpt, self._fade, self._lag
+        ends = [fade.end] if fade.after == 0 else []
+        ends += [] if self.loop else [self._began + length]
+        if ends:
+            self.after(max(min(ends) - self.clock, 0), self.stop)
+        volume = self.sphere or self.box
+        self.publish(
+            Voice(
+                sound,
+                self._began + lag,
+                length,
+                self.loop,
+                self.amplitude * self._gain,
+                Ramp(fade.start + lag, fade.end + lag, fade.before, fade.after),
+                self.spatial or volume is not None,
+                volume,
+                self.max_distance,
+            )
+        )
+
+
+class Sound(Speaker):
+    """Plays one sound file."""
+
+    file: Annotated[Excerpt, _ExcerptKind()] = attribute(
+        ..., 'The file, or "file,seconds" to play only that much.'
+    )
+
+    @message
+    def play(self) -> None:
+        """Plays it from the start."""
+        self._play(self.file)
+
+    @message
+    def fade_in(self, seconds: Seconds) -> None:
+        """Plays it, rising from nothing; or, if it is fading out, brings it back."""
+        if not self.playing:
+            self.play()
+            self._fade = Ramp(before=0, after=0)
+        self._fade_to(1, seconds)
+
+
+class SoundSource(Speaker):
+    """A place from which any sound file can be played, such as a character's mouth."""
+
+    @message
+    def play(self, file: xpy.Sound, length: float = 0, amplitude: float = 1) -> None:
+        """Plays that file in place of any other. A length of 0 is all of it."""
+        self._play(_excerpt(file, length), min(max(amplitude, 0), 100))

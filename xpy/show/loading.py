@@ -1,0 +1,85 @@
+"""From a scenefile to a world, with every mistake in it."""
+
+import gc
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from xpy.assets.files import AssetError, find_file
+from xpy.language import catalogue
+from xpy.language.diagnostics import Diagnostic, Diagnostics, Refusal
+from xpy.language.documents import Documents, file_hint
+from xpy.language.source import Source
+from xpy.show.behaviors import find_classes
+from xpy.world.builder import Builder
+from xpy.world.world import UNITS, World
+
+
+class SceneError(Exception):
+    """A scenefile has mistakes."""
+
+    def __init__(self, diagnostics: Sequence[Diagnostic]) -> None:
+        super().__init__("\n".join(map(str, diagnostics)))
+        self.diagnostics = diagnostics
+
+
+class Checked(NamedTuple):
+    world: World | None
+    """None if there are errors."""
+    diagnostics: list[Diagnostic]
+
+
+def load(
+    scene: str | os.PathLike[str],
+    *,
+    seed: int = 0,
+    units: str | None = None,
+    behaviors: Sequence[str | os.PathLike[str]] = (),
+) -> World:
+    """The world of that scenefile, ready for its first step. Raises SceneError."""
+    world, diagnostics = check(Path(scene), seed, units, [Path(folder) for folder in behaviors])
+    if world is None:
+        raise SceneError(diagnostics)
+    return world
+
+
+def check(
+    path: Path, seed: int = 0, units: str | None = None, behaviors: Sequence[Path] = ()
+) -> Checked:
+    if units is not None and units not in UNITS:
+        raise ValueError(f'units are "metres" or "feet", not "{units}"')
+    diagnostics, world = Diagnostics(), World(path, seed, units)
+    with suppress(Refusal), without_collecting():
+        if source := read_source(path, diagnostics):
+            classes = find_classes(source.path, behaviors, diagnostics)
+            documents = Documents(diagnostics)
+            Builder(world, classes, documents, diagnostics).build(documents.open(source))
+    return Checked(None if diagnostics.errors else world, diagnostics.sorted())
+
+
+def read_source(path: Path, diagnostics: Diagnostics) -> Source | None:
+    """A file that the command line names."""
+    found = path if path.exists() else find_file(Path(), str(path))
+    if found is None:
+        hint = file_hint(Source(path.parent / "-", path.name).whole())
+        diagnostics.report(catalogue.MISSING_FILE, path, hint, name=path.name)
+        return None
+    try:
+        return Source.read(found)
+    except AssetError as error:
+        diagnostics.report(catalogue.BAD_FILE, path, name=path.name, cause=error.cause)
+        return None
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """Python's collector would walk all of a growing scene again and again, and free nothing."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
