@@ -1,1 +1,45 @@
-"""The xpy command."""
+"""The `xpy` command. Each subcommand imports what it needs only when it runs."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from xpy.cli.check import check
+from xpy.cli.demo import demo
+from xpy.cli.run import run
+from xpy.cli.test import test
+
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (run, check, test, demo):
+    app.command()(command)
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"xpy {version('xpy-vr')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _xpy(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Write a scenefile, and walk through it."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Names may be in any script, and the terminal may not be.
+            stream.reconfigure(errors="backslashreplace")
+    app(prog_name="xpy")

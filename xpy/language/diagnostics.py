@@ -30,7 +30,7 @@ class Diagnostic:
 
 def diagnose(mistake: Mistake, at: Token | Path, hint: str = "", /, **facts: object) -> Diagnostic:
     words = mistake.message.format_map({key: _brief(str(fact)) for key, fact in facts.items()})
-    message = _printable(f"{words} {hint}".strip())
+    message = printable(f"{words} {hint}".strip())
     if isinstance(at, Path):
         return Diagnostic(str(at), 1, 1, mistake.severity, mistake.code, message)
     line, column, text = at.source.locate(at.start)
@@ -95,7 +95,7 @@ def _brief(text: str) -> str:
     return text if len(text) <= 600 else f"{text[:300]}..."
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     # A file's control characters must not reach the terminal.
     return "".join("?" if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
 
@@ -103,7 +103,7 @@ def _printable(text: str) -> str:
 def _excerpt(number: int, line: str, index: int, length: int) -> str:
     first = max(0, min(index - _SHOWN // 2, len(line) - _SHOWN))
     before, marked, after = (
-        _printable(piece.replace("\t", "    "))
+        printable(piece.replace("\t", "    "))
         for piece in (
             line[first:index],
             line[index : min(index + length, first + _SHOWN)],

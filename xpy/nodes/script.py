@@ -24,7 +24,7 @@ class Script(Node):
     def check(self, checker: Checker) -> None:
         label = ""
         for line in checker.lines(self.file) or ():
-            if len(line.words) <= 2 and line.words[-1] == ":" or line.words[0].endswith(":"):
+            if line.words[0].endswith(":") or line.words[1:] == [":"]:
                 name = line.words[0].removesuffix(":")
                 label = fold(name)
                 if label in self._sections or not label:
@@ -35,9 +35,10 @@ class Script(Node):
                     line.error("a label stands on a line of its own.")
                 self._labels.append(name)
                 self._sections[label] = []
-            elif (seconds := line.value(Seconds, "the start of a script's line", 0, 1)) is not None:
-                if command := line.command(1):
-                    self._sections.setdefault(label, []).append((seconds, command))
+                continue
+            seconds = line.value(Seconds, "the start of a script's line", 0, 1)
+            if seconds is not None and (command := line.command(1)):
+                self._sections.setdefault(label, []).append((seconds, command))
 
     def choices(self, message: str) -> list[str] | None:
         return self._labels if message == "call" else None

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from xpy import Color, Font, Transform, attribute, text_model, watch
+from xpy import Checker, Color, Font, Transform, attribute, text_model, watch
 
 
 class Text(Transform):
@@ -17,6 +17,11 @@ class Text(Transform):
     font: Font | None = attribute(None, "A .ttf or .otf file.")
     align: Literal["left", "center", "right"] = attribute("center", "Which edge is at its origin.")
     width: float = attribute(0, "Longer lines are broken; 0 for never.", minimum=0)
+
+    def check(self, checker: Checker) -> None:
+        if self.font or not self.string.isascii():
+            for warning in text_model(self.string, self.font).warnings:
+                checker.warning(f"{warning}.", "string")
 
     @watch("string", "size", "color", "opacity", "font", "align", "width")
     def _write(self) -> None:

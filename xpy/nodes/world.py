@@ -1,5 +1,6 @@
 """The node at the top of every scene."""
 
+from dataclasses import fields
 from typing import Annotated, Literal
 
 from xpy import (
@@ -18,6 +19,8 @@ from xpy import (
     watch,
 )
 from xpy.nodes.light import SLANT, Light
+
+_SURROUNDINGS = [field.name for field in fields(Surroundings)]
 
 
 def _fog(distances: tuple[float, ...]) -> tuple[float, float]:
@@ -87,12 +90,9 @@ class World(Node):
         far = min(fog[1] if fog else self.clip[1], 1e7)
         return 10 * far, 20 * far
 
-    @watch("sky_color", "horizon_color", "panorama", "ambient", "fog", "fog_color", "clip")
-    @watch("fade", "fade_color")
+    @watch(*_SURROUNDINGS)
     def _surround(self) -> None:
-        sky = self.sky_color, self.horizon_color, self.panorama
-        air = self.ambient, self.fog, self.fog_color, self.clip
-        self.publish(Surroundings(*sky, *air, self.fade, self.fade_color))
+        self.publish(Surroundings(**{name: getattr(self, name) for name in _SURROUNDINGS}))
 
     @watch("daylight")
     def _shine(self) -> None:

@@ -58,7 +58,7 @@ class Batch(Generic[N]):
         return np.asarray(transforms.world[transforms.parent[self._rows]])
 
     def positions(self, name: str, visitor: "Visitor") -> Array:
-        """Where the nodes in that attribute are, with that visitor's own; for None, the node itself.
+        """Where the node in that attribute is, or that visitor's own; for None, the node itself.
 
         While nothing moves, it gives the very same array.
         """

@@ -13,7 +13,7 @@ from xpy.world.schema import Message
 if TYPE_CHECKING:
     from xpy.world.visitors import Visitor
 
-Getter: TypeAlias = "Callable[[tuple[Any, ...], Visitor | None], Any]"
+Getter: TypeAlias = Callable[[tuple[Any, ...], "Visitor | None"], Any]
 """Works something out from an event's data and the visitor who caused it."""
 
 

@@ -215,9 +215,6 @@ class OrNone(Kind):
         return None if value is None else self.inner.doubt(value)
 
 
-TEXT, FLAG, NUMBER, SECONDS = Text(), Flag(), Number(), Number(0)
-
-
 def read_numbers(text: str) -> tuple[float, ...]:
     try:
         return tuple(map(float, text.split()))
@@ -287,3 +284,6 @@ def spell(shown: Any) -> str:
     if isinstance(shown, float):
         return f"{shown + 0.0:.12g}"
     return "none" if shown is None else str(int(shown) if isinstance(shown, bool) else shown)
+
+
+TEXT, FLAG, NUMBER, SECONDS = Text(), Flag(), Number(), Number(0)

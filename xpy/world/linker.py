@@ -97,6 +97,7 @@ class Linker:
             message = replace(message, call=_dispatch(fold(name.text)))
         elif "choices" in target.schema.hooks and given and isinstance(given[0], Constant):
             self._choices.append((target.record, message, words[0], given[0].value))
+        owner.world._messages_named.add(message.name)
         to = target.record.identity if target.record else target.description
         return Link(owner, message, name, f"{to}.{message.name}", target.get, given, over, after)
 

@@ -59,6 +59,7 @@ class World:
         self._drawings = DrawingTable(self._transforms)
         self._published = Published(self._transforms)
         self._zones = Zones(self)
+        self._messages_named: set[str] = set()
         self._ticks = self._steps = 0
 
     @property

@@ -78,14 +78,14 @@ class Zones:
                     self._cross(visitor, trail, {})
         self._world._post.visitor = None
 
-    def first_for_wand(self, start: Array, end: Array) -> float | None:
-        """The share of the way along a line at which a wand would first be well inside a zone."""
+    def first_for_wand(self, start: Array, end: Array) -> tuple[float, bool] | None:
+        """How far along a line a wand is first well inside a zone, and whether that is geometry."""
         table = self._tables["wand"]
         table.update()
-        shares = [share for _, share in table.touchables.along(start, end)]
+        shares = [(share, True) for _, share in table.touchables.along(start, end)]
         for zone in table.along(start, end):
             if zone.volume and zone.record.awake and (span := self._span(zone, start, end)):
-                shares.append((span[0] + span[1]) / 2 if span[0] else 0.0)
+                shares.append(((span[0] + span[1]) / 2, False))
         return min(shares, default=None)
 
     def _follow(self, visitor: Visitor, part: Part, revision: object, jumped: bool) -> None:

@@ -1,0 +1,5 @@
+"""`python -m xpy` is the `xpy` command."""
+
+from xpy.cli import main
+
+main()

@@ -1,0 +1,99 @@
+"""`xpy run`."""
+
+import re
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from xpy.cli.flags import Behaviors, Seed, Units
+from xpy.show import terminal
+from xpy.show.options import Options
+
+MAX_SIDE = 16_384
+MAX_SECONDS = 1e9
+
+
+class Audio(StrEnum):
+    OPENAL = "openal"
+    SIMPLEAUDIO = "simpleaudio"
+    NONE = "none"
+
+
+def _flag(name: str, help: str) -> Any:
+    return typer.Option(name, help=help)
+
+
+def _written(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, dir_okay=False, rich_help_panel="Writing")
+
+
+def run(
+    scene: Annotated[Path, typer.Argument(help="The scenefile.")],
+    units: Units = None,
+    behaviors: Behaviors = None,
+    seed: Seed = None,
+    seconds: Annotated[float | None, typer.Option(metavar="S", help="End after this long.")] = None,
+    headless: Annotated[bool, _flag("--headless", "No window or sound; go flat out.")] = False,
+    realtime: Annotated[bool, _flag("--realtime", "Hold a headless run to the clock.")] = False,
+    draw: Annotated[bool, _flag("--draw", "Draw every step of a headless run.")] = False,
+    size: Annotated[str, typer.Option(metavar="WxH", help="The picture's pixels.")] = "1280x720",
+    visit: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Let a .visit file be the visitor.")
+    ] = None,
+    audio: Annotated[Audio, typer.Option(help="What plays the sound.")] = Audio.OPENAL,
+    trace: Annotated[Path | None, _written("FILE", "Each event and message, as JSON.")] = None,
+    dump: Annotated[Path | None, _written("FILE", "The named nodes at the end, as JSON.")] = None,
+    screenshot: Annotated[Path | None, _written("PNG", "The last picture.")] = None,
+    audio_out: Annotated[Path | None, _written("WAV", "What the visitor hears.")] = None,
+    video: Annotated[Path | None, _written("MP4", "What the visitor sees and hears.")] = None,
+) -> None:
+    """Walk through a scene."""
+    raise typer.Exit(perform(options_from(locals())))
+
+
+def options_from(flags: dict[str, Any]) -> Options:
+    """Refuses wrong usage."""
+    sides = re.fullmatch(r"(\d{1,6})\s*[x×X]\s*(\d{1,6})", flags["size"])
+    size = (int(sides[1]), int(sides[2])) if sides else (0, 0)
+    if not 1 <= min(size) <= max(size) <= MAX_SIDE:
+        what = f"write a width and a height from 1 to {MAX_SIDE}, as in 1280x720"
+        raise typer.BadParameter(what, param_hint="--size")
+    if not 0 <= (flags["seconds"] or 0) <= MAX_SECONDS:
+        raise typer.BadParameter("it must be a number, 0 or more", param_hint="--seconds")
+    taken = {path.resolve(): "read" for path in (flags["scene"], flags["visit"]) if path}
+    for name in ("trace", "dump", "screenshot", "audio_out", "video"):
+        if path := flags[name]:
+            _vet(path, f"--{name.replace('_', '-')}", taken)
+    if flags["audio"] == Audio.SIMPLEAUDIO:
+        from xpy.audio.live import refusal
+
+        if reason := refusal("simpleaudio"):
+            raise typer.BadParameter(reason, param_hint="--audio")
+    flags = {**flags, "size": size, "behaviors": flags["behaviors"] or ()}
+    return Options(**flags)
+
+
+def _vet(path: Path, flag: str, taken: dict[Path, str]) -> None:
+    if path.exists() and not path.is_file():
+        return
+    if not path.resolve().parent.is_dir():
+        raise typer.BadParameter(f'there is no folder "{path.parent}"', param_hint=flag)
+    if path.suffix.lower() in (".xp", ".visit") or taken.get(path.resolve()) == "read":
+        raise typer.BadParameter(f'it would write over a scene\'s file, "{path}"', param_hint=flag)
+    if (other := taken.setdefault(path.resolve(), flag)) != flag:
+        raise typer.BadParameter(f'"{path}" is also given to {other}', param_hint=flag)
+
+
+def perform(options: Options) -> int:
+    from xpy.assets.files import AssetError
+    from xpy.audio.live import BackendError
+    from xpy.display.errors import DisplayError
+    from xpy.show import loop
+
+    try:
+        return loop.run(options)
+    except (AssetError, BackendError, DisplayError) as error:
+        terminal.refuse(error)
+        return 1

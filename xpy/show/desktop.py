@@ -1,0 +1,165 @@
+"""Stands in for trackers and a wand with a keyboard and a mouse, or a gamepad."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from xpy.assets.image import Image
+from xpy.assets.text import panel_image
+from xpy.devices.gamepad import Pad
+from xpy.display.events import WindowEvents
+from xpy.display.view import View
+from xpy.geometry.arrays import Array
+from xpy.geometry.matrices import transform_points
+from xpy.geometry.rotations import facing, from_euler, normalized, to_quaternion
+from xpy.world.frame import Overlay
+from xpy.world.inputs import RESTING, TICKS_PER_SECOND, Axes, Inputs, Request, Sample, VisitorInput
+from xpy.world.inspection import wand_target
+from xpy.world.world import World
+
+HELP = (
+    ("W A S D, arrows", "walk and turn; with Shift, run"),
+    ("right drag", "look around (also Page Up, Page Down)"),
+    ("mouse", "aim the wand; it reaches for things within 2.5 m"),
+    ("left click", "wand button 1"),
+    ("left drag", "pick up and carry; the wheel moves it nearer or farther"),
+    ("1 2 3 4", "wand buttons; the middle button is 2, a right click 3"),
+    ("E, Q", "rise and sink, where the scene lets you fly"),
+    ("gamepad", "sticks walk and look; A, B, X, Y are buttons 1 to 4"),
+    ("F5", "start again"),
+    ("F1 or H", "show or hide this help"),
+    ("Esc", "quit"),
+)
+
+_EYE = np.array(RESTING["head"].position, float)
+_NEAREST, _RESTING, _FARTHEST = 0.2, 0.45, 2.5
+_DEGREES_A_PIXEL, _DEGREES_A_SECOND = 0.15, 110
+_CLICK_PIXELS = 4
+_BUTTONS = {"mouse1": 1, "mouse2": 2, "1": 1, "2": 2, "3": 3, "4": 4}
+_MOVES = {
+    "w": Axes(forward=1),
+    "arrow_up": Axes(forward=1),
+    "s": Axes(forward=-1),
+    "arrow_down": Axes(forward=-1),
+    "a": Axes(sideways=-1),
+    "d": Axes(sideways=1),
+    "arrow_left": Axes(turn=1),
+    "arrow_right": Axes(turn=-1),
+    "e": Axes(rise=1),
+    "q": Axes(rise=-1),
+}
+
+
+class Desktop:
+    def __init__(self, world: World) -> None:
+        self.closed = False
+        self._world = world
+        self._held: set[str] = set()
+        self._pointer: tuple[float, float] | None = None
+        self._size = (1, 1)
+        self._pitch = self._dragged = 0.0
+        self._reach = _RESTING
+        self._carrying = self._on_pad = self._pad_help = False
+        self._help: bool | None = None
+        """None until it is asked for or sent away: it shows until they first do something."""
+
+    @property
+    def overlays(self) -> list[Overlay]:
+        panel = Overlay(_panel(self._help is not False), (0.012, 0.98), (0, 1))
+        return [panel, Overlay(_crosshair())] if self._on_pad else [panel]
+
+    def inputs(self, events: WindowEvents, pad: Pad | None, ticks: int) -> Inputs:
+        pad, dt = pad or Pad(), ticks / TICKS_PER_SECOND
+        pressed = [name for name, down in events.presses if down]
+        was_looking = "mouse3" in self._held
+        for name, down in events.presses:
+            (self._held.add if down else self._held.discard)(name)
+        # A tap that is over within one frame still counts for that frame.
+        down_now = self._held | set(pressed)
+        self.closed = events.closed or "escape" in pressed
+        self._toggle_help(pressed, pad)
+        turn = self._look(events, pad, down_now, was_looking, dt)
+        buttons = {_BUTTONS[name] for name in down_now if name in _BUTTONS} | pad.buttons
+        if ("mouse3", False) in events.presses and self._dragged < _CLICK_PIXELS:
+            buttons.add(3)
+        if "mouse3" not in self._held:
+            self._dragged = 0
+        head = from_euler((self._pitch, 0, 0))
+        wand = self._aim(head, pressed, down_now, 2 in buttons)
+        samples = {"head": Sample(RESTING["head"].position, _quaternion(head)), "wand": wand}
+        buttons |= {2} if self._carrying else set()
+        body = VisitorInput(
+            samples=samples, buttons=frozenset(buttons), axes=_axes(down_now, pad), turn=turn
+        )
+        if "f5" in pressed:
+            self._pitch = 0
+            return Inputs(ticks, (body,), requests=(Request("%world.resetTree"),))
+        return Inputs(ticks, (body,))
+
+    def _toggle_help(self, pressed: list[str], pad: Pad) -> None:
+        if {"f1", "h"} & set(pressed) or (pad.help and not self._pad_help):
+            self._help = self._help is False
+        elif self._help is None and (pressed or pad != Pad()):
+            self._help = False
+        self._pad_help = pad.help
+
+    def _look(
+        self, events: WindowEvents, pad: Pad, down: set[str], was_looking: bool, dt: float
+    ) -> float:
+        """Tips the head, and gives the turn to the left."""
+        across = up = 0.0
+        if events.pointer and self._pointer and was_looking:
+            across, up = events.pointer[0] - self._pointer[0], self._pointer[1] - events.pointer[1]
+            self._dragged += math.hypot(across, up)
+        if events.pointer not in (None, self._pointer):
+            self._pointer, self._on_pad = events.pointer, False
+        self._on_pad |= pad != Pad()
+        self._size = events.size
+        tip = pad.look[1] + ("page_up" in down) - ("page_down" in down)
+        pitch = self._pitch + up * _DEGREES_A_PIXEL + tip * _DEGREES_A_SECOND * dt
+        self._pitch = min(max(pitch, -89), 89)
+        return -across * _DEGREES_A_PIXEL - pad.look[0] * _DEGREES_A_SECOND * dt
+
+    def _aim(self, head: Array, pressed: list[str], down: set[str], gripping: bool) -> Sample:
+        """The wand lies on the line from the eye through the pointer."""
+        width, height = self._size
+        x, y = self._pointer if self._pointer and not self._on_pad else (width / 2, height / 2)
+        spread = 2 * math.tan(math.radians(View.field_of_view / 2)) / max(height, 1)
+        way = head @ normalized(((x - width / 2) * spread, 1, (height / 2 - y) * spread))
+        self._carrying &= "mouse1" in down
+        if 2 in self._world.visitor.buttons and (gripping or self._carrying):
+            notches = pressed.count("wheel_up") - pressed.count("wheel_down")
+            self._reach = min(max(self._reach * 1.12**notches, _NEAREST), 2 * _FARTHEST)
+        elif 2 not in self._world.visitor.buttons:
+            room, unit = self._world.visitor.navigator.world_matrix, self._world.metres_per_unit
+            ends = [(_EYE + way * distance) / unit for distance in (_NEAREST, _FARTHEST)]
+            met = wand_target(self._world, *transform_points(room, ends))
+            self._reach = _NEAREST + met[0] * (_FARTHEST - _NEAREST) if met else _RESTING
+            self._carrying = bool(met and met[1] and "mouse1" in pressed)
+        px, py, pz = (_EYE + way * self._reach).tolist()
+        return Sample((px, py, pz), _quaternion(facing(way)))
+
+
+def _axes(down: set[str], pad: Pad) -> Axes:
+    pushes = [(*pad.move, 0, pad.rise), *(_MOVES[name] for name in down if name in _MOVES)]
+    sideways, forward, turn, rise = np.clip(np.sum(pushes, 0), -1, 1).tolist()
+    pace = (2.5 if "shift" in down else 1) / max(math.hypot(sideways, forward), 1)
+    return Axes(sideways * pace, forward * pace, turn, rise * pace)
+
+
+def _quaternion(rotation: Array) -> tuple[float, float, float, float]:
+    w, x, y, z = to_quaternion(rotation).tolist()
+    return w, x, y, z
+
+
+@cache
+def _panel(whole: bool) -> Image:
+    return panel_image(HELP, 14) if whole else panel_image([("F1", "help")], 11)
+
+
+@cache
+def _crosshair() -> Image:
+    distance = np.hypot(*np.mgrid[-5:6, -5:6])
+    shade, cover = np.clip(3.5 - distance, 0, 1), np.clip(5 - distance, 0, 1)
+    return Image((np.dstack([shade, shade, shade, cover]) * 255).astype(np.uint8))

@@ -1,0 +1,173 @@
+"""The frame loop, which joins a visitor, a world and the outputs."""
+
+import gc
+import secrets
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+
+from xpy.language.diagnostics import Diagnostics
+from xpy.show import terminal
+from xpy.show.loading import check, read_source, without_collecting
+from xpy.show.options import Options
+from xpy.show.outputs import Outputs
+from xpy.show.scripted import ScriptedVisitor
+from xpy.show.visit import Step, Visit
+from xpy.world.frame import Frame
+from xpy.world.inputs import Inputs, to_ticks
+from xpy.world.inspection import can_quit
+from xpy.world.world import World
+
+INTERRUPTED = 130
+# A longer stall is left out of the scene's time, so that nothing leaps.
+_LONGEST_STEP = 0.5
+_SHORTEST_STEP = 1 / 240
+
+
+def run(options: Options) -> int:
+    """Gives the exit status. Raises AssetError, DisplayError and BackendError."""
+    diagnostics = Diagnostics()
+    source = read_source(options.visit, diagnostics) if options.visit else None
+    visit = Visit(source, diagnostics) if source else None
+    seed = options.seed if options.seed is not None else visit.seed if visit else None
+    if seed is None:
+        seed = 0 if options.headless or options.visit else secrets.randbelow(10**9)
+    world, found = check(options.scene, seed, options.units, options.behaviors)
+    steps = visit.steps(world) if visit and world else []
+    terminal.show([*found, *diagnostics.sorted()])
+    if world is None or diagnostics.errors:
+        return 1
+    return play(world, steps, options)
+
+
+def play(world: World, steps: list[Step], options: Options) -> int:
+    with ExitStack() as stack:
+        loop = _Loop(world, options, Outputs(world, options, stack), stack)
+        if options.headless or options.visit:
+            return loop.scripted(steps)
+        return loop.interactive()
+
+
+class _Loop:
+    def __init__(self, world: World, options: Options, outputs: Outputs, stack: ExitStack) -> None:
+        self._world, self._options, self._outputs = world, options, outputs
+        self._ticks = 0
+        self._started = False
+        self._end = None if options.seconds is None else to_ticks(options.seconds)
+        self._stopped = stack.enter_context(_stop_signals())
+        stack.callback(gc.unfreeze)
+
+    @property
+    def _over(self) -> bool:
+        return self._end is not None and self._ticks >= self._end
+
+    def interactive(self) -> int:
+        from xpy.devices.gamepad import Gamepads
+        from xpy.show.desktop import Desktop
+
+        outputs, desktop, pads = self._outputs, Desktop(self._world), Gamepads()
+        assert outputs.display
+        frame = self._step(Inputs(0))
+        last = time.perf_counter()
+        while not (self._over or outputs.quit or desktop.closed or self._stopped.is_set()):
+            outputs.draw(frame, desktop.overlays)
+            time.sleep(max(last + _SHORTEST_STEP - time.perf_counter(), 0))
+            before, last = last, time.perf_counter()
+            ticks = to_ticks(min(last - before, _LONGEST_STEP))
+            frame = self._step(desktop.inputs(outputs.display.poll(), pads.poll(), ticks))
+        outputs.finish(frame)
+        return 0
+
+    def scripted(self, steps: list[Step]) -> int:
+        options, outputs = self._options, self._outputs
+        visitor = ScriptedVisitor(self._world, steps)
+        paced = options.realtime or not options.headless
+        open_ended = not options.visit and (options.realtime or can_quit(self._world))
+        pacer = _Pacer()
+        while not self._stopped.is_set():
+            inputs = visitor.next()
+            if inputs is None and (visitor.failure or outputs.quit):
+                break
+            if inputs is None and self._end is None and not open_ended:
+                break
+            inputs = inputs or visitor.idle()
+            if inputs.ticks and self._over:
+                break
+            frame = self._step(inputs)
+            visitor.see(frame)
+            on_time = pacer.wait_for(frame.time) if paced else True
+            if options.video or options.draw or (on_time and not options.headless):
+                outputs.draw(frame)
+                self._heed_window()
+        if self._started:
+            outputs.finish(self._frame)
+        return self._verdict(visitor)
+
+    def _step(self, inputs: Inputs) -> Frame:
+        if self._end is not None and self._ticks + inputs.ticks > self._end:
+            inputs = replace(inputs, ticks=self._end - self._ticks)
+        self._ticks += inputs.ticks
+        if self._started:
+            self._frame = self._world.step(inputs)
+        else:
+            with without_collecting():
+                self._frame, self._started = self._world.step(inputs), True
+            # The scene lives as long as the run, and walking it would stall a frame now and then.
+            gc.freeze()
+        self._outputs.take(self._frame)
+        return self._frame
+
+    def _heed_window(self) -> None:
+        events = self._outputs.display.poll() if self._outputs.display else None
+        if events and (events.closed or ("escape", True) in events.presses):
+            self._stopped.set()
+
+    def _verdict(self, visitor: ScriptedVisitor) -> int:
+        if visitor.failure:
+            terminal.show([visitor.failure])
+        elif self._options.visit and not visitor.finished:
+            terminal.warn("the run ended before the visit did")
+            if self._stopped.is_set():
+                return INTERRUPTED
+        return int(bool(visitor.failure or self._outputs.errors))
+
+
+class _Pacer:
+    """Holds fixed steps to the wall clock."""
+
+    def __init__(self) -> None:
+        self._zero: float | None = None
+        self._last_on_time = 0.0
+
+    def wait_for(self, scene_time: float) -> bool:
+        """False while it is catching up, when drawing would put it further behind."""
+        now = time.perf_counter()
+        self._zero = now - scene_time if self._zero is None else self._zero
+        ahead = self._zero + scene_time - now
+        if ahead < 0 and now - self._last_on_time < _LONGEST_STEP:
+            return False
+        time.sleep(max(ahead, 0))
+        self._last_on_time = now
+        return True
+
+
+@contextmanager
+def _stop_signals() -> Iterator[threading.Event]:
+    """Ctrl-C ends the run in good order, with its files written. A second one ends it at once."""
+    stopped = threading.Event()
+
+    def stop(number: int, frame: object) -> None:
+        if stopped.is_set():
+            raise KeyboardInterrupt
+        stopped.set()
+
+    is_main = threading.current_thread() is threading.main_thread()
+    before = {n: signal.signal(n, stop) for n in (signal.SIGINT, signal.SIGTERM) if is_main}
+    try:
+        yield stopped
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,118 @@
+"""Everything that a run's Frames go to. Heavy packages are imported only if they are wanted."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from xpy.assets.image import save_png
+from xpy.display.view import View
+from xpy.language.diagnostics import Diagnostic
+from xpy.show import terminal
+from xpy.show.options import Options
+from xpy.show.writers import Trace, write_dump, writing
+from xpy.world.frame import Frame, Happening, Overlay, Printed, Quit
+from xpy.world.inspection import sounds
+from xpy.world.kinds import spell
+from xpy.world.world import World
+
+if TYPE_CHECKING:
+    from xpy.audio.live import Speakers
+    from xpy.audio.mixdown import Mixdown
+    from xpy.display.display import Display
+    from xpy.show.video import VideoWriter
+
+
+class Outputs:
+    """All are opened before the first step, so that none fails at the end of a long run."""
+
+    def __init__(self, world: World, options: Options, stack: ExitStack) -> None:
+        self.errors = 0
+        self.quit = False
+        self.display: Display | None = None
+        self._world, self._options, self._stack = world, options, stack
+        self._trace: Trace | None = None
+        self._speakers: Speakers | None = None
+        self._mixdown: Mixdown | None = None
+        self._video: VideoWriter | None = None
+        self._mixed: Path | None = options.audio_out
+        if options.trace:
+            self._trace = Trace(options.trace, stack.enter_context(writing(options.trace)))
+        world.tracing |= bool(options.trace or options.narrate)
+        self._open_recordings()
+        if not options.headless or options.draw or options.screenshot or options.video:
+            self._open_display()
+        if not options.headless and options.audio != "none":
+            from xpy.audio.live import open_speakers
+
+            self._speakers = open_speakers(options.audio, terminal.warn)
+            stack.callback(self._speakers.close)
+            self._speakers.prepare(sounds(world))
+
+    def _open_recordings(self) -> None:
+        options = self._options
+        if options.video:
+            from xpy.show.video import VideoWriter
+
+            self._video = VideoWriter(options.video, options.size)
+            self._stack.callback(self._video.abandon)
+            if self._mixed is None and sounds(self._world):
+                self._mixed = Path(self._stack.enter_context(TemporaryDirectory())) / "sound.wav"
+        if self._mixed:
+            from xpy.audio.mixdown import Mixdown
+
+            self._mixdown = Mixdown(self._mixed)
+            self._stack.callback(self._mixdown.abandon)
+
+    def _open_display(self) -> None:
+        from xpy.display.display import Display
+
+        options = self._options
+        title = f"{options.scene.name} - xpy"
+        self.display = Display(options.size, not options.headless, title, terminal.warn)
+        self._stack.callback(self.display.close)
+
+    def take(self, frame: Frame) -> None:
+        """Every Frame comes here, drawn or not."""
+        for record in frame.records:
+            if isinstance(record, Happening):
+                if self._options.narrate:
+                    _narrate(record)
+            elif isinstance(record, Printed):
+                terminal.say(record.text)
+            elif isinstance(record, Diagnostic):
+                terminal.show([record])
+                self.errors += record.severity == "error"
+            self.quit |= isinstance(record, Quit)
+        for output in (self._trace, self._mixdown, self._speakers):
+            if output:
+                output.update(frame)
+        if self.display and frame.number == 0 and not self._options.headless:
+            self.display.prepare(frame)
+
+    def draw(self, frame: Frame, overlays: Sequence[Overlay] = ()) -> None:
+        if self.display:
+            self.display.draw(frame, View(frame.visitors[0].head), overlays)
+            if self._video:
+                self._video.add(self.display.picture(), frame.time)
+
+    def finish(self, frame: Frame) -> None:
+        options = self._options
+        if options.dump:
+            write_dump(self._world, options.dump)
+        if self._mixdown:
+            self._mixdown.close()
+        if self.display and (options.screenshot or self._video):
+            self.draw(frame)
+            if options.screenshot:
+                save_png(self.display.picture(), options.screenshot)
+        if self._video:
+            self._video.close(self._mixed)
+
+
+def _narrate(happening: Happening) -> None:
+    if "#" not in happening.node and happening.name not in ("activated", "deactivated", "print"):
+        verb = "fires" if happening.kind == "event" else "is told"
+        words = f"{happening.node} {verb} {happening.name} {spell(happening.args)}"
+        terminal.say(f"{happening.time:7.2f} s  {words.strip()}")

@@ -1,0 +1,204 @@
+"""A visitor who acts out a visit, and holds the scene to what it expects."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from xpy.geometry.arrays import Array
+from xpy.geometry.matrices import inverse, nearest_rotation, transform_points
+from xpy.geometry.rotations import about, facing, to_quaternion
+from xpy.language import catalogue
+from xpy.language.diagnostics import Diagnostic, diagnose
+from xpy.language.source import Token
+from xpy.show.visit import MAX_SECONDS, Step
+from xpy.world.frame import Frame, Happening, Quit
+from xpy.world.inputs import (
+    RESTING,
+    STEP,
+    TICKS_PER_SECOND,
+    Axes,
+    Inputs,
+    Request,
+    Sample,
+    VisitorInput,
+    to_ticks,
+)
+from xpy.world.inspection import Pattern
+from xpy.world.kinds import spell
+from xpy.world.world import World
+
+WALKING_SPEED = 1.4
+
+Acting: TypeAlias = Iterator[Inputs]
+
+
+class Failure(Exception):
+    """An expectation was not met."""
+
+
+class ScriptedVisitor:
+    """Steps that are instants, such as `stand` and `send`, take none of the scene's time."""
+
+    def __init__(self, world: World, steps: Sequence[Step]) -> None:
+        self.failure: Diagnostic | None = None
+        self.finished = False
+        self._world, self._steps = world, steps
+        self._body = VisitorInput(samples=dict(RESTING))
+        self._present, self._quit = True, False
+        self._wanted = {step.arguments[0][:3] for step in steps if step.verb == "expect"}
+        self._seen: deque[Happening] = deque()
+        self._forbidden: list[tuple[Pattern, Token]] = []
+        self._acting = self._act()
+        world.tracing |= any(step.verb in ("expect", "never") for step in steps)
+
+    def next(self) -> Inputs | None:
+        """None once the visit is over."""
+        return None if self.failure else next(self._acting, None)
+
+    def idle(self) -> Inputs:
+        return self._inputs()
+
+    def see(self, frame: Frame) -> None:
+        for record in frame.records:
+            self._quit |= isinstance(record, Quit)
+            if not isinstance(record, Happening):
+                continue
+            if record[1:4] in self._wanted:
+                self._seen.append(record)
+            for pattern, at in self._forbidden:
+                if pattern.matches(record):
+                    self._fail(at, f"{_named(pattern)} happened, at {frame.time:.4g} s.")
+
+    def _act(self) -> Acting:
+        yield self._inputs(0)
+        for step in self._steps:
+            self._at = step.at
+            try:
+                for inputs in getattr(self, f"_{step.verb}")(*step.arguments) or ():
+                    # Once the scene has quit, only what takes no time is left to do.
+                    if not self._quit:
+                        yield inputs
+            except Failure as failure:
+                self._fail(step.at, str(failure))
+                return
+        self.finished = True
+
+    def _fail(self, at: Token, what: str) -> None:
+        self.failure = self.failure or diagnose(catalogue.FAILED_STEP, at, what=what)
+
+    def _inputs(self, ticks: int = STEP, **once: Any) -> Inputs:
+        body = replace(self._body, **once) if once else self._body
+        return Inputs(ticks, (body,) if self._present else ())
+
+    def _wait(self, seconds: float) -> Acting:
+        for _ in range(_steps_in(seconds)):
+            yield self._inputs()
+
+    def _stand(self, place: Sequence[float]) -> Acting:
+        yield self._inputs(0, stand=(*place, self._world.visitor.feet[2])[:3])
+
+    def _turn(self, degrees: float) -> Acting:
+        yield self._inputs(0, turn=degrees)
+
+    def _walk(self, place: Sequence[float], seconds: float | None) -> Acting:
+        visitor, dt = self._world.visitor, STEP / TICKS_PER_SECOND
+        distance = float(np.linalg.norm(np.subtract(place, visitor.feet[: len(place)])))
+        if seconds is None:
+            seconds = distance * self._world.metres_per_unit / WALKING_SPEED
+        if seconds > MAX_SECONDS:
+            raise Failure(f"this walk would take longer than the limit of {MAX_SECONDS:,} s.")
+        stride = distance / max(seconds, dt) * dt
+        for _ in range(max(_steps_in(seconds), 1)):
+            left = np.zeros(3)
+            left[: len(place)] = np.subtract(place, visitor.feet[: len(place)])
+            way = left * min(stride / max(float(np.linalg.norm(left)), 1e-12), 1)
+            full = max(getattr(visitor.navigator, "speed", 0) * dt, 1e-12)
+            sideways, forward, rise = (about((0, 0, 1), -visitor.heading) @ way / full).tolist()
+            yield self._inputs(axes=Axes(sideways, forward, 0, rise))
+
+    def _reach(self, place: Callable[[], Array]) -> Acting:
+        room = self._world.visitor.navigator.world_matrix
+        position = transform_points(inverse(room), place()) * self._world.metres_per_unit
+        self._hold("wand", self._body.samples["wand"]._replace(position=tuple(position.tolist())))
+        yield self._inputs(0)
+
+    def _point(self, place: Callable[[], Array]) -> Acting:
+        visitor = self._world.visitor
+        room = nearest_rotation(visitor.navigator.world_matrix[:3, :3])
+        turn = to_quaternion(facing(room.T @ (place() - visitor.wand.world_position)))
+        self._hold("wand", self._body.samples["wand"]._replace(orientation=tuple(turn.tolist())))
+        yield self._inputs(0)
+
+    def _wave(self, seconds: float) -> Acting:
+        before = self._body.samples
+        for count in range(_steps_in(seconds)):
+            phase = count * STEP / TICKS_PER_SECOND * math.tau
+            x, z = 0.4 + 0.2 * math.sin(phase), 1.55 - 0.35 * math.cos(phase)
+            right, left = Sample((x, 0.3, z)), Sample((-x, 0.3, z))
+            yield self._inputs(samples={"wand": right, "right_hand": right, "left_hand": left})
+        yield self._inputs(0, samples=before)
+
+    def _hold(self, part: str, sample: Sample) -> None:
+        self._body = replace(self._body, samples={**self._body.samples, part: sample})
+
+    def _press(self, button: int) -> Acting:
+        self._body = replace(self._body, buttons=self._body.buttons | {button})
+        yield self._inputs()
+
+    def _release(self, button: int) -> Acting:
+        self._body = replace(self._body, buttons=self._body.buttons - {button})
+        yield self._inputs()
+
+    def _click(self, button: int) -> Acting:
+        yield from self._press(button)
+        yield from self._release(button)
+
+    def _arrive(self) -> Acting:
+        self._present = True
+        yield self._inputs(0)
+
+    def _leave(self) -> Acting:
+        self._present = False
+        yield self._inputs(0)
+
+    def _send(self, text: str) -> Acting:
+        source = self._at.source
+        request = Request(text, self._body.name, str(source.path), source.locate(self._at.start)[0])
+        yield replace(self._inputs(0), requests=(request,))
+
+    def _expect(self, pattern: Pattern, seconds: float | None) -> Acting:
+        waiting, other = self._wait(seconds or 0), None
+        while True:
+            while self._seen:
+                if pattern.matches(happening := self._seen.popleft()):
+                    return
+                other = happening if pattern.names(happening) else other
+            if (inputs := next(waiting, None)) is None:
+                break
+            yield inputs
+        when = f"within {seconds:g} s" if seconds else "by now"
+        near = f' It came with "{spell(other.args)}".' if other else ""
+        raise Failure(f"{_named(pattern)} did not happen {when} ({self._world.time:.4g} s).{near}")
+
+    def _never(self, pattern: Pattern, seconds: float | None) -> Acting:
+        self._forbidden.append((pattern, self._at))
+        if seconds is not None:
+            yield from self._wait(seconds)
+            self._forbidden.pop()
+
+    def _check(self, attempt: Callable[[], str | None], subject: str) -> None:
+        if (found := attempt()) is not None:
+            raise Failure(f'{subject} is "{found}", at {self._world.time:.4g} s.')
+
+
+def _steps_in(seconds: float) -> int:
+    # A millionth of a step is rounding, not a reason for another.
+    return math.ceil(to_ticks(seconds) / STEP - 1e-6)
+
+
+def _named(pattern: Pattern) -> str:
+    return f"{pattern.node}.{pattern.name} {spell(list(pattern.arguments))}".strip()
