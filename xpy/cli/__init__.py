@@ -1,40 +1,8 @@
-"""The `xpy` command. Each subcommand imports what it needs only when it runs."""
+"""The `xpy` command."""
 
 import io
 import sys
-from typing import Annotated
-
-import typer
-
-from xpy.cli.check import check
-from xpy.cli.demo import demo
-from xpy.cli.run import run
-from xpy.cli.test import test
-
-app = typer.Typer(
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (run, check, test, demo):
-    app.command()(command)
-
-
-def _version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"xpy {version('xpy-vr')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _xpy(
-    version: Annotated[
-        bool, typer.Option("--version", help="Show the version.", callback=_version, is_eager=True)
-    ] = False,
-) -> None:
-    """Write a scenefile, and walk through it."""
+from pathlib import Path
 
 
 def main() -> None:
@@ -42,4 +10,13 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # Names may be in any script, and the terminal may not be.
             stream.reconfigure(errors="backslashreplace")
-    app(prog_name="xpy")
+    match [word for word in sys.argv[1:] if word != "--json"]:
+        # Editors check at every save, and importing typer would take a third of the time.
+        case ["check", scene] if not scene.startswith("-"):
+            from xpy.cli.report import report
+
+            sys.exit(report(Path(scene), "--json" in sys.argv))
+        case _:
+            from xpy.cli.app import app
+
+            app(prog_name="xpy")

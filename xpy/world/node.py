@@ -201,7 +201,7 @@ class Node:
     def cancel(self, method: Callable[..., object], *arguments: Any) -> None:
         """Calls off each `after` for that method whose arguments begin with these."""
         post, wanted = self._xpy.world._post, (method, *arguments)
-        for timer in post.timers(self._xpy):
+        for timer in post.timers(self._xpy) if self._xpy.waiting else ():
             if timer.letter[2][: len(wanted)] == wanted:
                 post.cancel(timer)
 

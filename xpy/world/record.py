@@ -1,6 +1,7 @@
 """What the world keeps about each node, out of the way of a behaviour's own names."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from random import Random
 from typing import TYPE_CHECKING, Any
 
@@ -21,8 +22,20 @@ if TYPE_CHECKING:
     from xpy.world.zone_table import Zone
 
 
+@dataclass(slots=True, eq=False, repr=False)
 class Record:
-    # Most nodes use few of these, so they start as the class's.
+    world: "World"
+    schema: "Schema"
+    parent: "Record | None"
+    at: Token
+    number: int
+    """Its place in the order in which nodes were made."""
+    row: int
+    """Its row of the transforms."""
+    node: "Node" = field(init=False)
+    children: list["Record"] = field(default_factory=list)
+    given: dict[str, Any] = field(default_factory=dict)
+    """Its attributes as the file has them, by Python name."""
     name: str | None = None
     label: str = ""
     """The last part of its identity."""
@@ -32,20 +45,20 @@ class Record:
     inner: "Scope | None" = None
     """The private names of a copy of a define."""
     define: str | None = None
-    awake = False
+    awake: bool = False
     let: "frozenset[Record] | None" = None
     """The children that may be awake, if not all."""
-    live = False
+    live: bool = False
     """Whether it has been set up, so that its watchers run."""
-    broken = False
-    removed = False
-    spawned = False
-    unknown = False
+    broken: bool = False
+    removed: bool = False
+    spawned: bool = False
+    unknown: bool = False
     """It stands in for a class that was not found."""
-    unchecked = False
+    unchecked: bool = False
     """An attribute is wrong, so its own check has not run."""
-    updating = True
-    epoch = 0
+    updating: bool = True
+    epoch: int = 0
     """While it is awake, when its clock read zero. Otherwise, what its clock reads."""
     batch: "Batch[Any] | None" = None
     waiting: "dict[int, Waiting] | None" = None
@@ -57,21 +70,13 @@ class Record:
     zone: "Zone | None" = None
     random: Random | None = None
     visitor: "Visitor | None" = None
-    role = ""
+    role: str = ""
     """Which of a visitor's own nodes it is, if any."""
-    _identity = ""
+    _identity: str = ""
 
-    def __init__(
-        self, world: "World", schema: "Schema", parent: "Record | None", at: Token, number: int
-    ) -> None:
-        self.world, self.schema, self.parent, self.at = world, schema, parent, at
-        self.number = number
-        self.children: list[Record] = []
-        self.given: dict[str, Any] = {}
-        """Its attributes as the file has them, by Python name."""
-        self.row: int = world._transforms.add(parent.row if parent else 0)
-        self.node: Node = object.__new__(schema.cls)
-        self.node.__dict__.update(schema.defaults(), _xpy=self)
+    def __post_init__(self) -> None:
+        self.node = object.__new__(self.schema.cls)
+        self.node.__dict__ = self.schema.defaults() | {"_xpy": self}
 
     @property
     def identity(self) -> str:

@@ -22,7 +22,8 @@ class Tree:
         self._setting_up = 0
 
     def add(self, schema: Schema, parent: Record | None, at: Token) -> Record:
-        record = Record(self._world, schema, parent, at, next(self._numbers))
+        row = self._world._transforms.add(parent.row if parent else 0)
+        record = Record(self._world, schema, parent, at, next(self._numbers), row)
         self.size += 1
         if parent:
             parent.children.append(record)

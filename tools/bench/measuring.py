@@ -1,0 +1,26 @@
+"""How the benchmarks time things, and what they report."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Result(NamedTuple):
+    what: str
+    ours: float
+    peer: float
+    peer_name: str
+    goal: float | None
+    """The most that ours may be, as a multiple of the peer."""
+    unit: str = "s"
+
+
+def race(*runners: Callable[[], object], rounds: int) -> list[float]:
+    """The best time of each. They take turns, so that a busy spell falls on all alike."""
+    best = [float("inf")] * len(runners)
+    for _ in range(rounds):
+        for index, runner in enumerate(runners):
+            start = time.perf_counter()
+            runner()
+            best[index] = min(best[index], time.perf_counter() - start)
+    return best

@@ -1,0 +1,35 @@
+"""The commands. Each imports what it needs only when it runs."""
+
+from typing import Annotated
+
+import typer
+
+from xpy.cli.check import check
+from xpy.cli.demo import demo
+from xpy.cli.run import run
+from xpy.cli.test import test
+
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (run, check, test, demo):
+    app.command()(command)
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"xpy {version('xpy-vr')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _xpy(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Write a scenefile, and walk through it."""
