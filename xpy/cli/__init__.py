@@ -1,11 +1,15 @@
 """The `xpy` command."""
 
+import gc
 import io
+import os
 import sys
 from pathlib import Path
 
 
 def main() -> None:
+    # Our matrices are small, so numpy's worker threads would only spin and cost frames.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Names may be in any script, and the terminal may not be.
@@ -13,9 +17,12 @@ def main() -> None:
     match [word for word in sys.argv[1:] if word != "--json"]:
         # Editors check at every save, and importing typer would take a third of the time.
         case ["check", scene] if not scene.startswith("-"):
+            gc.disable()
             from xpy.cli.report import report
 
-            sys.exit(report(Path(scene), "--json" in sys.argv))
+            status = report(Path(scene), "--json" in sys.argv)
+            gc.freeze()
+            sys.exit(status)
         case _:
             from xpy.cli.app import app
 

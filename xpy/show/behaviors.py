@@ -1,7 +1,7 @@
 """Finds the classes of node that a scene may use: the built-in ones, and plugins."""
 
-import hashlib
 import sys
+import zlib
 from collections.abc import Iterator, Sequence
 from importlib import import_module, invalidate_caches
 from pathlib import Path
@@ -84,7 +84,7 @@ def _modules(folder: Path, diagnostics: Diagnostics) -> Iterator[tuple[Path, Mod
 
 def _package(folder: Path) -> str:
     """A fresh one each time, so that a scene gets its behaviours as they are now."""
-    name = f"xpy_behaviors_{hashlib.sha1(bytes(folder)).hexdigest()[:12]}"
+    name = f"xpy_behaviors_{zlib.crc32(bytes(folder)):08x}"
     for loaded in [key for key in sys.modules if key.partition(".")[0] == name]:
         del sys.modules[loaded]
     package = sys.modules[name] = ModuleType(name)

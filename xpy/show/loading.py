@@ -1,9 +1,8 @@
 """From a scenefile to a world, with every mistake in it."""
 
-import gc
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from xpy.language.documents import Documents, file_hint
 from xpy.language.source import Source
 from xpy.show.behaviors import find_classes
 from xpy.world.builder import Builder
+from xpy.world.collector import without_collecting
 from xpy.world.world import UNITS, World
 
 
@@ -71,15 +71,3 @@ def read_source(path: Path, diagnostics: Diagnostics) -> Source | None:
     except AssetError as error:
         diagnostics.report(catalogue.BAD_FILE, path, name=path.name, cause=error.cause)
         return None
-
-
-@contextmanager
-def without_collecting() -> Iterator[None]:
-    """Python's collector would walk all of a growing scene again and again, and free nothing."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from xpy.language.diagnostics import Diagnostics
 from xpy.show import terminal
-from xpy.show.loading import check, read_source, without_collecting
+from xpy.show.loading import check, read_source
 from xpy.show.options import Options
 from xpy.show.outputs import Outputs
 from xpy.show.scripted import ScriptedVisitor
@@ -110,11 +110,9 @@ class _Loop:
         if self._end is not None and self._ticks + inputs.ticks > self._end:
             inputs = replace(inputs, ticks=self._end - self._ticks)
         self._ticks += inputs.ticks
-        if self._started:
-            self._frame = self._world.step(inputs)
-        else:
-            with without_collecting():
-                self._frame, self._started = self._world.step(inputs), True
+        self._frame = self._world.step(inputs)
+        if not self._started:
+            self._started = True
             # The scene lives as long as the run, and walking it would stall a frame now and then.
             gc.freeze()
         self._outputs.take(self._frame)

@@ -8,6 +8,7 @@ from xpy.language.lines import parse_command
 from xpy.language.source import Source
 from xpy.world.attachments import Attachments
 from xpy.world.batches import Batches
+from xpy.world.collector import without_collecting
 from xpy.world.drawings import DrawingTable
 from xpy.world.faults import Faults
 from xpy.world.frame import Frame, Happening
@@ -126,7 +127,8 @@ class World:
     def _start(self, inputs: Inputs) -> None:
         self._visitors.rest(self._visitors.all[0])
         self._post.begin_step()
-        self._tree.begin(self._root, self._announce)
+        with without_collecting():
+            self._tree.begin(self._root, self._announce)
         if inputs.ticks:
             self._post.deliver(0)
 
