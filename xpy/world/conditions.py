@@ -15,8 +15,8 @@ from xpy.world.references import FileName
 from xpy.world.targets import find_target
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-# Sums of tenths must still equal what an author would write.
-_CLOSE = 1e-9
+# What is worked out must still equal what an author would write.
+_CLOSE = 1e-6
 
 
 class Side(NamedTuple):
@@ -70,7 +70,7 @@ def same(a: Any, b: Any) -> bool:
         return len(a) == len(b) and all(map(same, a, b))
     x, y = _number(a), _number(b)
     if x is not None and y is not None:
-        return abs(x - y) <= _CLOSE * max(abs(x), abs(y), 1)
+        return abs(x - y) <= _CLOSE
     return fold(spell(a)) == fold(spell(b))
 
 
