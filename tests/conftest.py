@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import needs
+from playing import Studio
 
 settings.register_profile(
     "seeded",
@@ -40,3 +41,8 @@ def screen():
     finally:
         server.terminate()
         server.wait()
+
+
+@pytest.fixture
+def studio(tmp_path):
+    return Studio(tmp_path)
