@@ -39,7 +39,8 @@ def studio(tmp_path_factory):
 
 def assert_well_placed(found, text):
     lines = len(re.split(r"\r\n|\r|\n", text))
-    assert all(1 <= each.line <= lines and each.column >= 1 and each.message for each in found)
+    own = [each for each in found if each.file.endswith("scene.xp")]
+    assert all(1 <= each.line <= lines and each.column >= 1 and each.message for each in own)
     assert not [each for each in found if each.code == "X603"]
 
 

@@ -91,7 +91,7 @@ def test_an_unclosed_brace_points_at_where_it_opened(studio):
         ("counter() { when changed if $value > many -> reset }", "X301", "a number"),
         ("counter(name = n)\nwhen start if n.valeu > 1 -> print x", "X202", '"value"'),
         ("light(name = l)\nwhen start if l.color > red -> print x", "X305", "= and !="),
-        ("counter() { when changed -> add #2 }", "X110", '"#2"'),
+        ("counter() { when changed -> add #2\n}", "X110", '"#2"'),
         ("selector(name = s) { node(name = one) }\nwhen start -> s.select onw", "X306", '"one"'),
         ("selector(initChild = two) { node(name = one) }", "X306", "It has one"),
         ("light(name = l)\npathFollower(path = l)", "X301", "That is a light"),

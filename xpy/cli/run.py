@@ -89,11 +89,15 @@ def _vet(path: Path, flag: str, taken: dict[Path, str]) -> None:
 def perform(options: Options) -> int:
     from xpy.assets.files import AssetError
     from xpy.audio.live import BackendError
-    from xpy.display.errors import DisplayError
+    from xpy.display.errors import DisplayError, has_screen
     from xpy.show import loop
 
     try:
         return loop.run(options)
     except (AssetError, BackendError, DisplayError) as error:
         terminal.refuse(error)
+        if isinstance(error, DisplayError) and not options.headless and not has_screen():
+            terminal.tell(
+                "To run with no screen, add --headless, and perhaps --screenshot out.png."
+            )
         return 1

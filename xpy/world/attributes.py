@@ -7,11 +7,13 @@ from xpy.language import catalogue
 from xpy.language.diagnostics import Diagnostics, Refusal
 from xpy.language.names import fold, suggest
 from xpy.language.source import Token
+from xpy.language.syntax import Entry
 from xpy.world.checker import Checker
 from xpy.world.declarations import Attribute
 from xpy.world.faults import report_failure
 from xpy.world.linker import Linker
 from xpy.world.record import Record
+from xpy.world.schema import Schema
 from xpy.world.scope import FAILED, Scope, Site, Written
 
 Entries: TypeAlias = dict[str, tuple[Token, Written]]
@@ -39,7 +41,7 @@ class Attributes:
             attribute = schema.attributes.get(folded)
             if attribute is None:
                 self._flawed.add(record)
-                self._report_unknown(record, key, parameters)
+                self._report_unknown(schema, record.description, key, parameters)
                 continue
             if attribute.python_name in places:
                 self._diagnostics.report(catalogue.REPEATED_ATTRIBUTE, key, name=attribute.name)
@@ -53,6 +55,17 @@ class Attributes:
                 self._flawed.add(record)
                 facts = {"node": record.description, "name": attribute.name}
                 self._diagnostics.report(catalogue.MISSING_ATTRIBUTE, record.at, **facts)
+
+    def proofread(self, schema: Schema, entries: Sequence[Entry], scope: Scope) -> None:
+        """For a node that is not made: its names, and those values that stand by themselves."""
+        for key, value in entries:
+            attribute = schema.attributes.get(fold(key.text))
+            if attribute is None and fold(key.text) != "name":
+                self._report_unknown(schema, f"this {schema.name}", key)
+            plain = value and value.type != "BROKEN" and "$" not in value.text
+            if attribute and value and plain and (attribute.kind._sample is not None):
+                site = Site(value, scope, self._diagnostics)
+                site._value(attribute.kind, value.text, f'"{attribute.name}"')
 
     def finish(self) -> None:
         """Reads the names of nodes, now that all are there, and runs each node's own check."""
@@ -93,14 +106,14 @@ class Attributes:
             if node.__dict__[name] is not before[name]:
                 record.given[name] = node.__dict__[name]
 
-    def _report_unknown(self, record: Record, key: Token, parameters: Sequence[str]) -> None:
-        if self._diagnostics.has(catalogue.UNKNOWN_ATTRIBUTE, key):
-            return
-        hint = _hint(
-            key.text, record.schema.attributes, parameters, bool(record.role or not record.parent)
-        )
-        facts = {"node": record.description, "name": key.text}
-        self._diagnostics.report(catalogue.UNKNOWN_ATTRIBUTE, key, hint, **facts)
+    def _report_unknown(
+        self, schema: Schema, node: str, key: Token, parameters: Sequence[str] = ()
+    ) -> None:
+        if not self._diagnostics.has(catalogue.UNKNOWN_ATTRIBUTE, key):
+            hint = _hint(key.text, schema.attributes, parameters, node.startswith("%"))
+            self._diagnostics.report(
+                catalogue.UNKNOWN_ATTRIBUTE, key, hint, node=node, name=key.text
+            )
 
 
 def _hint(

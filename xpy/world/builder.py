@@ -8,7 +8,7 @@ from xpy.language.diagnostics import Diagnostics
 from xpy.language.documents import Document, Documents
 from xpy.language.names import fold, suggest
 from xpy.language.source import Token
-from xpy.language.syntax import MAX_DEPTH, MAX_NODES, Definition, Element, Entry, Item
+from xpy.language.syntax import MAX_DEPTH, MAX_NODES, Definition, Element, Entry, Item, walk
 from xpy.world.attributes import Attributes, Entries
 from xpy.world.linker import Linker
 from xpy.world.node import Node
@@ -47,6 +47,7 @@ class Builder:
         self._attributes = Attributes(diagnostics, self._linker)
         self._links: list[tuple[syntax.Link, Place]] = []
         self._automatic: dict[str, Record] = {}
+        self._used: set[Definition] = set()
 
     def build(self, main: Document) -> None:
         """Raises Refusal past a limit."""
@@ -57,6 +58,9 @@ class Builder:
                 name = definition.name
                 self._diagnostics.report(catalogue.DEFINE_HIDES_CLASS, name, name=name.text)
         self._items(main.items, Place(world._root, world._scope, world._root, 0, (main,)))
+        for definition in self._documents.definitions.values():
+            if definition not in self._used:
+                self._proofread(definition)
         self._attributes.finish()
         for link, place in self._links:
             self._linker.link(link, place.scope, place.parent, place.enclosing)
@@ -106,9 +110,7 @@ class Builder:
         else:
             record = self._add(Node, element, entries, place)
             record.unknown = True
-            if at.text and not self._diagnostics.has(catalogue.UNKNOWN_CLASS, at):
-                hint = suggest(at.text, self._kinds()) or _HOW_TO_ADD
-                self._diagnostics.report(catalogue.UNKNOWN_CLASS, at, hint, name=at.text)
+            self._report_unknown(at)
         if element.body:
             inside = Place(record, place.scope, record, place.depth + 1, place.within)
             self._items(element.body, inside)
@@ -158,6 +160,7 @@ class Builder:
         entries: Entries,
         place: Place,
     ) -> Record:
+        self._used.add(definition)
         keep_name = any(fold(key.text) == "name" for key, _ in definition.parameters)
         record = self._add(Transform, element, entries, place, definition.name.text, keep_name)
         scope = record.inner = Scope(self._world, place.scope, record)
@@ -214,6 +217,22 @@ class Builder:
         else:
             within = (*place.within, what)
             self._items(items, Place(record, scope, enclosing, place.depth + 1, within))
+
+    def _proofread(self, definition: Definition) -> None:
+        """Checks what can be checked of a define that has no copy, as in a file of parts."""
+        for element in walk(definition.body):
+            key = fold(element.kind.text) if isinstance(element, Element) else ""
+            if not isinstance(element, Element) or key in self._documents.definitions:
+                continue
+            if cls := self._classes.get(key.removeprefix("%")):
+                self._attributes.proofread(schema_of(cls), element.entries, self._world._scope)
+            else:
+                self._report_unknown(element.kind)
+
+    def _report_unknown(self, kind: Token) -> None:
+        if kind.text and not self._diagnostics.has(catalogue.UNKNOWN_CLASS, kind):
+            hint = suggest(kind.text, self._kinds()) or _HOW_TO_ADD
+            self._diagnostics.report(catalogue.UNKNOWN_CLASS, kind, hint, name=kind.text)
 
     def _kinds(self) -> Iterator[str]:
         yield from (definition.name.text for definition in self._documents.definitions.values())

@@ -1,5 +1,7 @@
 """Mistakes that show only while the scene runs. Each is reported once, and the show goes on."""
 
+import importlib
+import os
 import traceback
 from pathlib import Path
 
@@ -10,7 +12,7 @@ from xpy.language.source import Token
 from xpy.world.record import Record
 
 MAX_FAULTS = 1000
-_PACKAGE = Path(__file__).parent.parent
+_NOT_THEIRS = ("<", f"{Path(__file__).parent.parent}{os.sep}", importlib.__file__)
 
 
 class Faults(Diagnostics):
@@ -47,7 +49,7 @@ def report_failure(diagnostics: Diagnostics, record: Record, error: BaseExceptio
 def explain(error: BaseException) -> tuple[str, str]:
     """The line of the behaviour's own Python that failed, and how."""
     frames = traceback.extract_tb(error.__traceback__)
-    foreign = [f for f in frames if not f.filename.startswith(("<", str(_PACKAGE)))]
+    foreign = [f for f in frames if not f.filename.startswith(_NOT_THEIRS)]
     # The first foreign frame is the behaviour's; deeper ones may be a library's.
     home = Path(foreign[0].filename).parent if foreign else None
     last = ([f for f in foreign if Path(f.filename).parent == home] or frames)[-1]
