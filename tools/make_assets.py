@@ -24,7 +24,7 @@ def struck(pitch: float, seconds: float, partials: dict[float, float]) -> Array:
 
 
 def sounds() -> dict[str, Array]:
-    glass = {1: 1, 2: 0.3, 3: 0.1}
+    glass = {1.0: 1, 2.0: 0.3, 3.0: 0.1}
     fanfare = np.zeros(3 * RATE)
     for beat, pitch in enumerate((392, 494, 587, 784)):
         start = beat * RATE // 6

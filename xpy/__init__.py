@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from xpy.world.batches import Batch as Batch
     from xpy.world.checker import Checker as Checker
     from xpy.world.checker import Command as Command
+    from xpy.world.checker import Line as Line
     from xpy.world.declarations import attribute as attribute
     from xpy.world.declarations import event as event
     from xpy.world.declarations import message as message
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from xpy.world.frame import Ramp as Ramp
     from xpy.world.frame import Surroundings as Surroundings
     from xpy.world.frame import Voice as Voice
+    from xpy.world.inputs import Axes as Axes
     from xpy.world.inputs import Inputs as Inputs
     from xpy.world.inputs import Request as Request
     from xpy.world.inputs import Sample as Sample
@@ -68,11 +70,11 @@ _HOMES = {
     "language.names": "fold",
     "show.loading": "SceneError load",
     "world.batches": "Batch",
-    "world.checker": "Checker Command",
+    "world.checker": "Checker Command Line",
     "world.declarations": "attribute event message state watch",
     "world.events": "BoundEvent",
     "world.frame": "Frame Lamp Overlay Quit Ramp Surroundings Voice",
-    "world.inputs": "Inputs Request Sample VisitorInput",
+    "world.inputs": "Axes Inputs Request Sample VisitorInput",
     "world.kinds": "Kind Numbers",
     "world.measures": "Color Scale Seconds",
     "world.node": "Node",

@@ -163,7 +163,18 @@ def test_test_goes_on_past_a_failure_and_exits_1(studio):
     studio.write(".hidden/d.visit", "nonsense")
     result = xpy("test", cwd=studio.folder)
     assert result.stdout.split() == (
-        ["FAILED", "a.visit", "ok", "deep/b.visit", "FAILED", "deep/c.visit", "1", "passed,", "2", "failed"]
+        [
+            "FAILED",
+            "a.visit",
+            "ok",
+            "deep/b.visit",
+            "FAILED",
+            "deep/c.visit",
+            "1",
+            "passed,",
+            "2",
+            "failed",
+        ]
     )
     assert (result.returncode, 'with "scene FILE"' in result.stderr) == (1, True)
 

@@ -137,8 +137,3 @@ def _time(draw: Callable[[int], Array]) -> tuple[float, Array]:
         picture = draw(frame)
         seconds.append(perf_counter() - start)
     return median(seconds), picture
-
-
-if __name__ == "__main__":
-    for what, ours, peers in measure():
-        print(f"{what}: {ours * 1000:.1f} ms, against {peers * 1000:.1f} ms")

@@ -11,6 +11,8 @@ Wrap = Literal["repeat", "clamp", "mirror"]
 
 @dataclass(frozen=True)
 class Texture:
+    """An image, and how it lies on a surface."""
+
     image: Image
     wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
     smooth: bool = True

@@ -16,6 +16,8 @@ from xpy.geometry.mesh import Mesh
 
 @dataclass(frozen=True)
 class Part:
+    """A mesh with its material."""
+
     mesh: Mesh
     material: Material = field(default_factory=Material)
     first_morph: int = 0

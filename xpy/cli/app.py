@@ -6,6 +6,7 @@ import typer
 
 from xpy.cli.check import check
 from xpy.cli.demo import demo
+from xpy.cli.nodes import nodes
 from xpy.cli.run import run
 from xpy.cli.test import test
 
@@ -14,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, check, test, demo):
+for command in (run, check, test, demo, nodes):
     app.command()(command)
 
 

@@ -20,6 +20,7 @@ _BOTTOM = _SQUARE * (1, -1, 1) - (0, 0, 0.5)
 
 @cache
 def shape(name: str) -> Mesh:
+    """The mesh of an object's `shape`, "wirebox" or "wiresphere", 1 across and centred."""
     return _MAKERS[name]()
 
 

@@ -10,6 +10,8 @@ from xpy.geometry.arrays import Vector
 
 @dataclass(frozen=True)
 class Sphere:
+    """A volume."""
+
     centre: Vector
     radius: float
 
@@ -45,6 +47,8 @@ class Sphere:
 
 @dataclass(frozen=True)
 class Box:
+    """A volume with upright sides, between two corners."""
+
     low: Vector
     high: Vector
 

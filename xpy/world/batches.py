@@ -23,7 +23,9 @@ class Batch(Generic[N]):
 
     def __init__(self, world: "World", schema: Schema) -> None:
         self.world = world
+        """The world that they live in."""
         self.nodes: list[N] = []
+        """In the order in which they were made."""
         self.cache: dict[object, Any] = {}
         """For the class's own use. It is emptied when `nodes`, or any value of theirs, changes."""
         self._schema = schema
@@ -48,11 +50,13 @@ class Batch(Generic[N]):
 
     @property
     def world_matrices(self) -> Array:
+        """Each node's `world_matrix`: (n, 4, 4)."""
         self.world._transforms.update()
         return np.asarray(self.world._transforms.world[self._rows])
 
     @property
     def parent_matrices(self) -> Array:
+        """The same, for what each hangs from."""
         transforms = self.world._transforms
         transforms.update()
         return np.asarray(transforms.world[transforms.parent[self._rows]])

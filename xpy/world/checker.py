@@ -99,6 +99,7 @@ class Command:
         self._link = link
 
     def send(self) -> None:
+        """Puts it in the queue."""
         self._link.fire((), self._link.owner.world._post.visitor)
 
 

@@ -82,6 +82,8 @@ def _delay(seconds: float) -> int:
 
 
 class BoundEvent:
+    """A node's event. `fire(*data, user=None)` takes its fields in order or by name."""
+
     __slots__ = ("_event", "_kinds", "_links", "_record")
 
     def __init__(self, event: Event, record: Record) -> None:

@@ -103,6 +103,8 @@ class Voice:
 
 @dataclass(frozen=True)
 class Surroundings:
+    """The sky and the air. Of those that are published, the last in the scene is used."""
+
     sky_color: Vector = (0, 0, 0)
     horizon_color: Vector | None = None
     """With one, the sky shades from this at the horizon to `sky_color` overhead."""
@@ -175,6 +177,8 @@ class Presence:
 
 @dataclass(frozen=True)
 class Frame:
+    """What a step gives. `frame.all(Lamp)` lists what is published; `records`, what is emitted."""
+
     number: int
     time: float
     metres_per_unit: float

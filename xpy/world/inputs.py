@@ -37,6 +37,8 @@ class Axes(NamedTuple):
 
 @dataclass(frozen=True)
 class VisitorInput:
+    """What one visitor does in a step."""
+
     name: str = FIRST_VISITOR
     samples: Mapping[str, Sample] = field(default_factory=dict)
     """By role, such as "head" and "wand". A role that is left out stays where it was."""
@@ -61,6 +63,8 @@ class Request(NamedTuple):
 
 @dataclass(frozen=True)
 class Inputs:
+    """All that enters a step. There are 705,600,000 ticks in a second."""
+
     ticks: int = STEP
     """The step's length."""
     visitors: tuple[VisitorInput, ...] = (VisitorInput(),)

@@ -37,6 +37,7 @@ class Kind:
     words = 1
     """The most words that it takes from a message's arguments."""
     glides = False
+    """Whether `over` may be used with it."""
     _sample: str | None = None
     _late = False
 
@@ -57,6 +58,7 @@ class Kind:
         return plain(value)
 
     def blend(self, start: Any, end: Any, share: float) -> Any:
+        """The value that share of the way through a glide."""
         return end
 
     def doubt(self, value: Any) -> str | None:
@@ -75,7 +77,7 @@ class Text(Kind):
 
 
 class Flag(Kind):
-    wanted = "a flag (1 or 0, on or off, yes or no)"
+    wanted = "a flag (1 or 0)"
     _sample = "1"
 
     def parse(self, text: str) -> bool:

@@ -33,15 +33,23 @@ class Visitor:
 
     def __init__(self, name: str, records: Sequence[Record]) -> None:
         self.name = name
+        """What `$user` says."""
         self.present = False
+        """False once they have left."""
         self.buttons: frozenset[int] = frozenset()
         """The wand's buttons that are down."""
         self.pressed: frozenset[int] = frozenset()
         """Those that went down in this step."""
         self.released: frozenset[int] = frozenset()
+        """Those that came up in this step."""
         self.axes = Axes()
+        """Their joysticks."""
         self.navigator = cast("Transform", records[0].node)
-        self.head, self.wand = records[1].node, records[2].node
+        """Their %navigator."""
+        self.head = records[1].node
+        """Their %user."""
+        self.wand = records[2].node
+        """Their %wand."""
         self._records = dict(zip(ROLES, records, strict=True))
         self._samples: dict[str, Sample] = {}
         self._walked_to: Vector | None = None

@@ -35,13 +35,14 @@ _EVERYDAY = Inputs()
 
 
 class World:
-    """`xpy.load` makes one."""
+    """A running scene. `load` makes one, and a node has its own as `self.world`."""
 
     _root: Record
     _visitors: Visitors
 
     def __init__(self, path: Path, seed: int, units: str | None) -> None:
         self.seed = seed
+        """What every node's `random` comes from."""
         self.tracing = False
         """Whether each event and message is put among the Frame's records."""
         self.channels: Mapping[str, tuple[float, ...]] = {}
@@ -70,6 +71,7 @@ class World:
 
     @property
     def metres_per_unit(self) -> float:
+        """1, or 0.3048 in a scene in feet."""
         return UNITS[self._units or self._root.given.get("units", "metres")]
 
     @property

@@ -37,6 +37,8 @@ logging.getLogger("fontTools").addHandler(logging.NullHandler())
 
 @dataclass(frozen=True, eq=False)
 class Font:
+    """A typeface, as an attribute of this type gives it."""
+
     path: Path | None
     """None for the one that comes with Pillow."""
     data: bytes | None = None

@@ -1,0 +1,34 @@
+"""Sets everything up and runs every check: `python tools/test.py [PYTEST ARGUMENTS]`."""
+
+import subprocess
+import sys
+
+from environment import BIN, DRAWING, ROOT, advise, install, missing, tell
+
+CHECKS = (
+    ("ruff", "check"),
+    ("ruff", "format", "--check"),
+    ("mypy",),
+    ("lint-imports",),
+    ("pytest", "-q", "-n", "auto", "--maxprocesses", "4", *sys.argv[1:]),
+)
+
+
+def main() -> int:
+    if not install("test"):
+        return 1
+    packages = missing(DRAWING, {"Xvfb": "xvfb", "xdotool": "xdotool"})
+    if sys.version_info < (3, 12) and not install("simpleaudio"):
+        packages += ["gcc", "libasound2-dev", "python3-dev"]
+    failed = []
+    for program, *arguments in CHECKS:
+        tell(f"\n== {program} {' '.join(arguments)}")
+        if subprocess.call([str(BIN / program), *arguments], cwd=ROOT):
+            failed.append(program)
+    advise(packages, "Some tests lack a system package. To run them")
+    tell(f"Failed: {', '.join(failed)}" if failed else "All checks passed.")
+    return int(bool(failed))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
