@@ -13,9 +13,7 @@ def main() -> int:
     arguments = sys.argv[1:]
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in _OF_XPY):
         arguments.insert(0, "demo")
-    elif arguments[0].lower().endswith(".xp"):
-        arguments.insert(0, "run")
-    if arguments[0] in ("demo", "run"):
+    if arguments[0] in ("demo", "run") or arguments[0].lower().endswith(".xp"):
         advise(missing(DRAWING), "To see pictures")
         advise(missing({"asound": "libasound2"}) if os.environ.get("DISPLAY") else [], "For sound")
     command = [str(PYTHON), "-m", "xpy", *arguments]

@@ -99,6 +99,12 @@ def test_an_unclosed_brace_points_at_where_it_opened(studio):
         ("define a(size = 1) { object(size = $sise) }\na()", "X209", '"$size"'),
         ("define a(size = 1) { object(size = $size) }\na(sise = 2)", "X202", '"size"'),
         ("object(name = %a)", "X306", "automatic"),
+        ("cube()", "X201", '"object(shape = box)"'),
+        ("text(text = hi)", "X202", '"string"'),
+        ("object() { when button1 -> reset }", "X204", "pointAtTrigger"),
+        ("mover() { object(name = a) }\nwhen start -> a.reverse", "X205", "mover around it"),
+        ("light(name = a)\nwhen start -> a.on, a.off", "X205", "one message"),
+        ("when start => print x", "X111", '"->"'),
         ("path() { point() }", "X306", "two points"),
     ],
 )

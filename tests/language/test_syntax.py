@@ -95,7 +95,9 @@ def test_links_end_at_a_brace(studio):
     ).printed == ["a", "b"]
 
 
-@pytest.mark.parametrize("form", ["scene(file = ROOMS\\Hall.xp)", '#include "rooms/hall.xp"'])
+@pytest.mark.parametrize(
+    "form", ["scene(file = ROOMS\\Hall.xp)", '#include "rooms/hall.xp"', "#include rooms/hall.xp"]
+)
 def test_includes_find_files_from_the_file_that_names_them(studio, form):
     studio.write("rooms/bell.wav", tone())
     studio.write("rooms/hall.xp", "sound(name = bell, file = BELL.wav)\nwhen start -> bell.play")

@@ -71,6 +71,16 @@ def test_a_script_sends_each_line_at_its_time(studio):
     ]
 
 
+def test_a_script_finishes_after_its_last_message_has_arrived(studio):
+    studio.write("s.txt", "1 print last")
+    play = studio.play("script(name = s, file = s.txt) { when finished -> print done }")
+    play.send("s.execute").wait(1)
+    assert [each.name for each in play.frame.records if hasattr(each, "kind")][:2] == [
+        "print",
+        "finished",
+    ]
+
+
 def test_a_script_is_checked_like_links(studio):
     studio.write("s.txt", "0 lamp.of\nsoon lamp.on\na:\na:\n1 call b\n2")
     found = studio.check("light(name = lamp) script(file = s.txt)")

@@ -52,6 +52,7 @@ def test_the_wand_goes_to_a_place_in_the_world_and_then_with_the_visitor(studio)
         'send print "a b" c\nexpect print a b c',
         "send vase.grab\nexpect message vase.grab\nexpect event vase.grab",
         "stand 0 4\nleave\nexpect porch.exit\narrive\nexpect porch.enter",
+        "stand 0 4\nexpect porch.enter\nnever porch.enter for 1\nsend n.add\nnever n.add",
         "SEND %world.quit\nwait 100\ncheck n.value = 0  # a comment",
     ],
 )
@@ -68,6 +69,9 @@ def test_expectations_that_hold(studio, steps):
         ("stand 0 4\nexpect porch.enter\nexpect porch.enter", 3, "did not happen"),
         ("stand 0 4\nnever n.add for 1", 2, "n.add happened, at 1 s"),
         ("never porch.enter\nwait 1\nstand 0 4", 1, "porch.enter happened"),
+        ("stand 0 4\nnever n.add for 0.5\nnever porch.enter for 1", 3, "porch.enter happened"),
+        ("send n.add\nnever n.changed", 2, "n.changed happened"),
+        ("check n.value = 0 and lamp.on = 0", 1, 'lamp.on is "1"'),
         ("check n.value >= 3", 1, 'n.value is "0"'),
         ("send %world.quit\nexpect n.add within 5", 2, "did not happen"),
         ("wait 1\nwlak 0 4", 2, 'Did you mean "walk"?'),

@@ -51,7 +51,7 @@ def test_each_visitor_holds_their_own_object_and_drops_it_on_leaving(studio):
     play.enter(hold("ann", (1, 1, 1)), hold("bo", (2, 0, 2)), hold("cy", (5, 5, 5)))
     play.enter(hold("ann", (1, 1, 1))).wait(0.1)
     assert (play["a"].world_position, play["b"].world_position) == ((1, 1, 1), (2, 0, 2))
-    assert (play["a"].held, play["b"].held, len(play.world.nodes)) == (True, False, 6)
+    assert (play["a"].held, play["b"].held, len(play.world.nodes)) == (True, False, 9)
 
 
 def test_with_nobody_there_the_scene_runs_and_nothing_is_tripped(studio):

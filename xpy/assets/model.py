@@ -62,6 +62,12 @@ class Model:
     clips: Mapping[str, Clip] = field(default_factory=dict)
     key: int = field(default_factory=new_key, init=False)
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "parts", tuple(self.parts))
+        for part in self.parts:
+            if not (isinstance(part, Part) and isinstance(part.mesh, Mesh)):
+                raise TypeError("a Model is made of Parts, as in Model((Part(mesh),))")
+
     @property
     def animations(self) -> dict[str, float]:
         """The length of each animation in seconds, by name, in the file's order."""

@@ -14,6 +14,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # Names may be in any script, and the terminal may not be.
             stream.reconfigure(errors="backslashreplace")
+    if sys.argv[1:2] and sys.argv[1].lower().endswith(".xp"):
+        sys.argv.insert(1, "run")
     match [word for word in sys.argv[1:] if word != "--json"]:
         # Editors check at every save, and importing typer would take a third of the time.
         case ["check", scene] if not scene.startswith("-"):

@@ -78,6 +78,10 @@ def options_from(flags: dict[str, Any]) -> Options:
 def _vet(path: Path, flag: str, taken: dict[Path, str]) -> None:
     if path.exists() and not path.is_file():
         return
+    if str(path) == "-":
+        raise typer.BadParameter("for standard output, give /dev/stdout", param_hint=flag)
+    if flag == "--screenshot" and path.suffix.lower() in (".jpg", ".jpeg"):
+        raise typer.BadParameter("it is a PNG, so end its name in .png", param_hint=flag)
     if not path.resolve().parent.is_dir():
         raise typer.BadParameter(f'there is no folder "{path.parent}"', param_hint=flag)
     if path.suffix.lower() in (".xp", ".visit") or taken.get(path.resolve()) == "read":

@@ -10,7 +10,7 @@ from xpy.language.syntax import MAX_VALUE
 
 # Word processors leave marks of no width.
 _BLANK = r"\s\u200b\u200e\u200f\u2060"
-_COMMENT = r"(?!\#include\b[^\S\n]*[\"“”„'‘<])\#[^\n]*|//[^\n]*|/\*.*?\*/"
+_COMMENT = r"(?!\#include\b[^\S\n]*(?:[\"“”„'‘<]|\S+\.xp\b))\#[^\n]*|//[^\n]*|/\*.*?\*/"
 _GAP = rf"(?:[{_BLANK}]++|{_COMMENT})*+"
 _QUOTES = '"“”„«»'
 _LETTER = rf"[^{_BLANK}(){{}},={_QUOTES}]"

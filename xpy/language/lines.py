@@ -98,4 +98,6 @@ def _explain(rule: str, taken: Sequence[Token], stray: Token | None) -> str:
         return f"the event is missing. {_LINK}"
     if stray and stray.text.lower() == "or":
         return 'there is no "or". Write two links, one for each case.'
+    if stray and stray.text == "=":
+        return 'the arrow is written "->".'
     return f'an arrow is missing after "{taken[-1].text}". {_LINK}'

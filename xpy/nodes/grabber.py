@@ -19,6 +19,7 @@ from xpy import (
     state,
     watch,
 )
+from xpy.nodes.resting import keep_busy
 from xpy.nodes.visitor import Wand
 
 GRAB_BUTTON = 2
@@ -83,11 +84,7 @@ class Grabber(Transform):
 
     @watch("held")
     def _keep_busy(self) -> None:
-        # A subclass with an `update` of its own decides for itself when to rest.
-        if type(self).update is Grabber.update:
-            self.updating = self._is_busy()
-        elif self._is_busy():
-            self.updating = True
+        keep_busy(self, self._is_busy())
 
     def _is_busy(self) -> bool:
         return self.held

@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 
 from xpy import Batch, Seconds, Transform, Vector, about, attribute, event, message, state, watch
+from xpy.nodes.resting import keep_busy
 
 _UP = (0, 0, 1)
 
@@ -33,9 +34,10 @@ class Spinner(Transform):
     def _spin(self) -> None:
         self._angle = (self._angle + (self.clock - self._since) * self._rate) % 360
         self._since = self.clock
+        was_turning = self._rate != 0
         self._rate = 360 / self.time if self.active and abs(self.time) > 1e-9 else 0
-        self.updating = self._rate != 0
-        if self._angle:
+        keep_busy(self, self._rate != 0)
+        if self._angle or was_turning:
             self.set_turn(about(self.axis, self._angle))
 
     @classmethod
@@ -100,7 +102,7 @@ class Traveller(Transform):
         self._share, self._since = self._progress(), self.clock
         self._rate = self._direction / max(self.duration, 1e-9) if self.active else 0
         self.at_end = self._share == 1 and not self.active
-        self.updating = self.active
+        keep_busy(self, self.active)
         self.cancel(self._arrive)
         if self.active:
             left = 1 - self._share if self._direction == 1 else self._share

@@ -18,13 +18,22 @@ class Point(Transform):
     def _stand(self) -> None:
         self.set_offset(self.position)
 
+    def sleep(self) -> None:
+        # It may be about to be removed.
+        self._bend_path()
+
+    @watch("position", "translate")
+    def _bend_path(self) -> None:
+        if isinstance(self.parent, Path):
+            self.parent._known = None
+
 
 class Path(Node):
     """Straight lines through the points of a file, and then through the `point`s inside it."""
 
     file: pathlib.Path | None = attribute(None, 'A text file of "x y z" lines.', fixed=True)
     _listed = np.zeros((0, 3))
-    _known: tuple[object, np.ndarray, np.ndarray] | None = None
+    _known: tuple[np.ndarray, np.ndarray] | None = None
 
     def check(self, checker: Checker) -> None:
         lines = checker.lines(self.file) if self.file else []
@@ -52,12 +61,12 @@ class Path(Node):
         return [child for child in self.children if isinstance(child, Point)]
 
     def _corners(self) -> tuple[np.ndarray, np.ndarray]:
-        inside = [(point.position, point.translate) for point in self._points()]
-        if self._known is None or self._known[0] != inside:
+        if self._known is None:
+            inside = [(point.position, point.translate) for point in self._points()]
             corners = np.concatenate([self._listed, np.reshape(inside, (-1, 2, 3)).sum(1)])
             lengths = np.append(0, np.linalg.norm(np.diff(corners, axis=0), axis=1).cumsum())
-            self._known = inside, corners, lengths
-        return self._known[1:]
+            self._known = corners, lengths
+        return self._known
 
 
 class PathFollower(Traveller):

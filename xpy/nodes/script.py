@@ -70,4 +70,5 @@ class Script(Node):
         if command:
             command.send()
         else:
-            self.finished.fire()
+            # Once its last messages have arrived.
+            self.after(0, self.finished.fire)

@@ -4,6 +4,8 @@ import sys
 import zlib
 from collections.abc import Iterator, Sequence
 from importlib import import_module, invalidate_caches
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 
@@ -58,7 +60,8 @@ def _modules(folder: Path, diagnostics: Diagnostics) -> Iterator[tuple[Path, Mod
     """The folder becomes a package of its own, so that its files can import one another."""
     paths = sorted([*folder.glob("*.py"), *folder.glob("*/__init__.py")])
     package = _package(folder)
-    sys.path.append(str(folder))
+    siblings = _Siblings(folder, package)
+    sys.meta_path.append(siblings)
     # Byte code goes by a file's size and second, and so can outlive a quick edit.
     cached, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
@@ -78,8 +81,9 @@ def _modules(folder: Path, diagnostics: Diagnostics) -> Iterator[tuple[Path, Mod
                 yield path, module
     finally:
         sys.dont_write_bytecode = cached
-        sys.path.remove(str(folder))
-        _forget_plain_imports(folder)
+        sys.meta_path.remove(siblings)
+        for name in siblings.lent:
+            sys.modules.pop(name, None)
 
 
 def _package(folder: Path) -> str:
@@ -93,12 +97,20 @@ def _package(folder: Path) -> str:
     return name
 
 
-def _forget_plain_imports(folder: Path) -> None:
-    """`import helper` must not find another scene's helper."""
-    for path in folder.iterdir():
-        file = getattr(sys.modules.get(path.stem), "__file__", None)
-        if file and Path(file).is_relative_to(folder):
-            del sys.modules[path.stem]
+class _Siblings(MetaPathFinder, Loader):
+    """Makes `import fish` give the very module that `from . import fish` does."""
+
+    def __init__(self, folder: Path, package: str) -> None:
+        self._folder, self._package = folder, package
+        self.lent: list[str] = []
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        here = (self._folder / f"{name}.py", self._folder / name / "__init__.py")
+        return ModuleSpec(name, self) if path is None and any(p.exists() for p in here) else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        self.lent.append(module.__name__)
+        sys.modules[module.__name__] = import_module(f"{self._package}.{module.__name__}")
 
 
 def _register(

@@ -52,7 +52,10 @@ def check(
         raise ValueError(f'units are "metres" or "feet", not "{units}"')
     diagnostics, world = Diagnostics(), World(path, seed, units)
     with suppress(Refusal), without_collecting():
-        if source := read_source(path, diagnostics):
+        if path.suffix.lower() == ".visit":
+            cause = 'it is a visit, not a scenefile; give it to "xpy test"'
+            diagnostics.report(catalogue.BAD_FILE, path, name=path.name, cause=cause)
+        elif source := read_source(path, diagnostics):
             classes = find_classes(source.path, behaviors, diagnostics)
             documents = Documents(diagnostics)
             Builder(world, classes, documents, diagnostics).build(documents.open(source))

@@ -127,7 +127,7 @@ class _Loop:
         if visitor.failure:
             terminal.show([visitor.failure])
         elif self._options.visit and not visitor.finished:
-            terminal.warn("the run ended before the visit did")
+            terminal.warn("the run ended before the visit did, so its later lines were not tested")
             if self._stopped.is_set():
                 return INTERRUPTED
         return int(bool(visitor.failure or self._outputs.errors))

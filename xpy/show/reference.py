@@ -63,7 +63,7 @@ def _attributes(schema: Schema, inherited: Schema | None) -> Iterator[Sequence[s
 def _default(schema: Schema, attribute: Attribute) -> str:
     if attribute.required:
         return "must be given"
-    text = spell(attribute.show(schema.defaults()[attribute.python_name]))
+    text = spell(attribute.show(schema.fresh({})[attribute.python_name]))
     return f'`"{text}"`' if " " in text or not text else f"`{text}`"
 
 

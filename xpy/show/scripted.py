@@ -51,6 +51,9 @@ class ScriptedVisitor:
         self._present, self._quit = True, False
         self._wanted = {step.arguments[0][:3] for step in steps if step.verb == "expect"}
         self._seen: deque[Happening] = deque()
+        self._fresh: list[Happening] = []
+        """What the last step caused, if it was an instant."""
+        self._instant = True
         self._forbidden: list[tuple[Pattern, Token]] = []
         self._acting = self._act()
         world.tracing |= any(step.verb in ("expect", "never") for step in steps)
@@ -67,16 +70,21 @@ class ScriptedVisitor:
             self._quit |= isinstance(record, Quit)
             if not isinstance(record, Happening):
                 continue
+            if self._instant:
+                self._fresh.append(record)
             if record[1:4] in self._wanted:
                 self._seen.append(record)
             for pattern, at in self._forbidden:
                 if pattern.matches(record):
-                    self._fail(at, f"{_named(pattern)} happened, at {frame.time:.4g} s.")
+                    self._fail(at, _happened(pattern, record))
 
     def _act(self) -> Acting:
         yield self._inputs(0)
         for step in self._steps:
             self._at = step.at
+            self._instant = step.verb not in ("wait", "walk", "wave", "expect", "never")
+            if step.verb not in ("never", "check"):
+                self._fresh.clear()
             try:
                 for inputs in getattr(self, f"_{step.verb}")(*step.arguments) or ():
                     # Once the scene has quit, only what takes no time is left to do.
@@ -85,7 +93,7 @@ class ScriptedVisitor:
             except Failure as failure:
                 self._fail(step.at, str(failure))
                 return
-        self.finished = True
+        self.finished, self._instant = True, False
 
     def _fail(self, at: Token, what: str) -> None:
         self.failure = self.failure or diagnose(catalogue.FAILED_STEP, at, what=what)
@@ -169,6 +177,8 @@ class ScriptedVisitor:
         source = self._at.source
         request = Request(text, self._body.name, str(source.path), source.locate(self._at.start)[0])
         yield replace(self._inputs(0), requests=(request,))
+        # The message itself is the visit's doing, not the scene's.
+        del self._fresh[:1]
 
     def _expect(self, pattern: Pattern, seconds: float | None) -> Acting:
         waiting, other = self._wait(seconds or 0), None
@@ -181,23 +191,31 @@ class ScriptedVisitor:
                 break
             yield inputs
         when = f"within {seconds:g} s" if seconds else "by now"
-        near = f' It came with "{spell(other.args)}".' if other else ""
+        given = f'"{spell(other.args)}"' if other and other.args else "no arguments"
+        near = f" It came with {given}." if other else ""
         raise Failure(f"{_named(pattern)} did not happen {when} ({self._world.time:.4g} s).{near}")
 
     def _never(self, pattern: Pattern, seconds: float | None) -> Acting:
+        if early := next(filter(pattern.matches, self._fresh), None):
+            raise Failure(_happened(pattern, early))
         self._forbidden.append((pattern, self._at))
         if seconds is not None:
             yield from self._wait(seconds)
             self._forbidden.pop()
 
-    def _check(self, attempt: Callable[[], str | None], subject: str) -> None:
-        if (found := attempt()) is not None:
-            raise Failure(f'{subject} is "{found}", at {self._world.time:.4g} s.')
+    def _check(self, *tests: tuple[Callable[[], str | None], str]) -> None:
+        for attempt, subject in tests:
+            if (found := attempt()) is not None:
+                raise Failure(f'{subject} is "{found}", at {self._world.time:.4g} s.')
 
 
 def _steps_in(seconds: float) -> int:
     # A millionth of a step is rounding, not a reason for another.
     return math.ceil(to_ticks(seconds) / STEP - 1e-6)
+
+
+def _happened(pattern: Pattern, happening: Happening) -> str:
+    return f"{_named(pattern)} happened, at {happening.time:.4g} s."
 
 
 def _named(pattern: Pattern) -> str:

@@ -137,8 +137,10 @@ class Visit:
         return (line.text().text,)
 
     def _check(self, line: _Line) -> Sequence[Any]:
-        test = _parsed(parse_test(line.text(), self._diagnostics))
-        return self._questions.test(test), test.left.text
+        joins = [n for n, w in enumerate(line.rest) if (w.type, w.text.lower()) == ("WORD", "and")]
+        spans = zip([0, *(n + 1 for n in joins)], [*joins, None], strict=True)
+        tests = [_parsed(parse_test(line.text(*span), self._diagnostics)) for span in spans]
+        return [(self._questions.test(test), test.left.text) for test in tests]
 
     def _watch(self, line: _Line) -> Sequence[Any]:
         seconds = self._ending(line, "within" if line.verb.text.lower() == "expect" else "for")

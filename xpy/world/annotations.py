@@ -19,10 +19,11 @@ _SIMPLE: dict[Any, Kind] = {
     int: Number(whole=True),
     tuple[float, float, float]: measures.VECTOR,
     tuple[float, ...]: Numbers("some numbers"),
-    tuple[str, ...]: Words(),
-    list[float]: Numbers("some numbers"),
-    list[str]: Words(),
-    np.ndarray: Numbers("some numbers"),
+    tuple[str, ...]: Words(tuple),
+    list[float]: Numbers("some numbers", make=list),
+    list[str]: Words(list),
+    # Read-only, so that a default is never changed for every node.
+    np.ndarray: Numbers("some numbers", make=lambda it: np.frombuffer(np.array(it).tobytes())),
     Sphere: measures.SPHERE,
     Box: measures.BOX,
 }
@@ -40,7 +41,7 @@ def kind_of(annotation: Any) -> Kind:
     if known := _SIMPLE.get(annotation) or FILE_KINDS.get(annotation):
         return known
     if origin is tuple and set(parts) <= {float, int}:
-        return _numbers(len(parts))
+        return _numbers(parts)
     if isinstance(annotation, type) and hasattr(annotation, "_xpy_node"):
         return _node_name(annotation)
     raise TypeError(
@@ -67,8 +68,11 @@ def evaluate(annotation: Any, owner: type) -> Any:
 
 
 @cache
-def _numbers(count: int) -> Kind:
-    return measures.VECTOR if count == 3 else Numbers(f"{count} numbers", [count])
+def _numbers(types: tuple[type, ...]) -> Kind:
+    def make(numbers: tuple[float, ...]) -> tuple[Any, ...]:
+        return tuple(round(n) if to is int else n for to, n in zip(types, numbers, strict=True))
+
+    return Numbers(f"{len(types)} numbers", [len(types)], make)
 
 
 @cache

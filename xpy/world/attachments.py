@@ -16,9 +16,7 @@ class Attachments:
     def __init__(self, transforms: Transforms) -> None:
         self._transforms = transforms
         self._riding: dict[Record, tuple[Record, int]] = {}
-
-    def riders(self, carrier: Record) -> list[Record]:
-        return [record for record, (on, _) in self._riding.items() if on is carrier]
+        self._riders: dict[Record, dict[Record, None]] = {}
 
     def attach(self, record: Record, carrier: Record) -> None:
         transforms = self._transforms
@@ -30,17 +28,20 @@ class Attachments:
         transforms.place(stand_in, inverse(transforms.matrix(carrier.row)) @ above)
         transforms.hang(record.row, stand_in)
         self._riding[record] = carrier, stand_in
+        self._riders.setdefault(carrier, {})[record] = None
 
     def release(self, record: Record, keep_place: bool) -> None:
         if record not in self._riding or record.parent is None:
             return
         transforms, row = self._transforms, record.row
         # Its parent may have come to ride on it meanwhile, which would now make a ring.
-        for other in [r for r in self._riding if r is not record]:
+        is_ring = transforms.is_under(record.parent.row, row)
+        for other in [r for r in self._riding if r is not record] if is_ring else ():
             carries_parent = transforms.is_under(record.parent.row, other.row)
             if carries_parent and transforms.is_under(other.row, row):
                 self.release(other, keep_place=True)
-        _, stand_in = self._riding.pop(record)
+        carrier, stand_in = self._riding.pop(record)
+        del self._riders[carrier][record]
         local = inverse(transforms.matrix(record.parent.row)) @ transforms.matrix(row)
         transforms.hang(row, record.parent.row)
         transforms.remove(stand_in)
@@ -53,5 +54,6 @@ class Attachments:
             node.rotate = to_euler(nearest_rotation(linear))
 
     def release_all(self, carrier: Record) -> None:
-        for record in self.riders(carrier):
+        for record in list(self._riders.get(carrier, ())):
             self.release(record, keep_place=True)
+        self._riders.pop(carrier, None)

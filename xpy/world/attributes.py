@@ -1,16 +1,16 @@
 """Reads each node's attributes as the scene is built, then lets the node check them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from xpy.language import catalogue
-from xpy.language.diagnostics import Diagnostics, Refusal
-from xpy.language.names import fold, suggest
+from xpy.language.diagnostics import Diagnostics
+from xpy.language.names import fold
 from xpy.language.source import Token
 from xpy.language.syntax import Entry
+from xpy.world import hints
 from xpy.world.checker import Checker
 from xpy.world.declarations import Attribute
-from xpy.world.faults import report_failure
 from xpy.world.linker import Linker
 from xpy.world.record import Record
 from xpy.world.schema import Schema
@@ -18,8 +18,6 @@ from xpy.world.scope import FAILED, Scope, Site, Written
 
 Entries: TypeAlias = dict[str, tuple[Token, Written]]
 """The key and the value of each attribute as written, by folded name."""
-
-_PLACING = ("translate", "rotate", "scale", "position", "pos")
 
 
 class Attributes:
@@ -73,7 +71,7 @@ class Attributes:
             self._read(record, attribute, written)
         for record, (scope, places) in self._to_check.items():
             if record not in self._flawed:
-                self._check(record, Checker(record, scope, places, self._diagnostics, self._linker))
+                Checker(record, scope, places, self._diagnostics, self._linker)._run()
             else:
                 record.unchecked = True
 
@@ -89,42 +87,13 @@ class Attributes:
                 value
             )
 
-    def _check(self, record: Record, checker: Checker) -> None:
-        node, schema = record.node, record.schema
-        try:
-            if "__init__" in schema.hooks:
-                schema.cls.__init__(node)
-            before = dict(node.__dict__)
-            node.check(checker)
-        except Refusal:
-            raise
-        except (Exception, SystemExit) as error:
-            record.unchecked = True
-            report_failure(self._diagnostics, record, error)
-            return
-        for name in schema.declared:
-            if node.__dict__[name] is not before[name]:
-                record.given[name] = node.__dict__[name]
-
     def _report_unknown(
         self, schema: Schema, node: str, key: Token, parameters: Sequence[str] = ()
     ) -> None:
         if not self._diagnostics.has(catalogue.UNKNOWN_ATTRIBUTE, key):
-            hint = _hint(key.text, schema.attributes, parameters, node.startswith("%"))
+            hint = hints.for_attribute(
+                key.text, schema.attributes, parameters, node.startswith("%")
+            )
             self._diagnostics.report(
                 catalogue.UNKNOWN_ATTRIBUTE, key, hint, node=node, name=key.text
             )
-
-
-def _hint(
-    name: str, attributes: Mapping[str, Attribute], parameters: Sequence[str], automatic: bool
-) -> str:
-    if fold(name) in _PLACING and "translate" in attributes:
-        return 'Did you mean "translate"?'
-    if fold(name) in _PLACING and "sphere" in attributes:
-        return 'Its "sphere" or "box" says where it is.'
-    if fold(name) in _PLACING and "position" not in attributes:
-        return "Put it inside a transform."
-    own = [attribute.name for attribute in reversed(list(attributes.values()))]
-    known = [*parameters, *dict.fromkeys(own), *([] if automatic else ["name"])]
-    return suggest(name, known, "It has {}.")

@@ -39,8 +39,13 @@ class Batch(Generic[N]):
         if name not in self._columns:
             if name not in self._schema.declared:
                 raise KeyError(f"{name} is no attribute or state of {self._schema.cls.__name__}")
-            self._columns[name] = np.array([vars(node)[name] for node in self.nodes])
-            self._columns[name].flags.writeable = False
+            values = [vars(node)[name] for node in self.nodes]
+            column = np.array(values)
+            column.flags.writeable = False
+            if values and isinstance(values[0], list | np.ndarray):
+                # These can change in place, unseen.
+                return column
+            self._columns[name] = column
         return self._columns[name]
 
     @property
@@ -119,6 +124,11 @@ class Batches:
             else:
                 batch._members.discard(record)
             batch._stale = True
+
+    def forget_rows(self) -> None:
+        """A node that a batch has measured to may be gone."""
+        for batch in self._batches.values():
+            batch.cache.clear()
 
     def update(self, dt: float) -> None:
         tree = self._world._tree

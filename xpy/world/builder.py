@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from xpy.language import catalogue, syntax
 from xpy.language.diagnostics import Diagnostics
 from xpy.language.documents import Document, Documents
-from xpy.language.names import fold, suggest
+from xpy.language.names import fold
 from xpy.language.source import Token
 from xpy.language.syntax import MAX_DEPTH, MAX_NODES, Definition, Element, Entry, Item, walk
+from xpy.world import hints
 from xpy.world.attributes import Attributes, Entries
 from xpy.world.linker import Linker
 from xpy.world.node import Node
@@ -231,17 +232,12 @@ class Builder:
 
     def _report_unknown(self, kind: Token) -> None:
         if kind.text and not self._diagnostics.has(catalogue.UNKNOWN_CLASS, kind):
-            hint = suggest(kind.text, self._kinds()) or _HOW_TO_ADD
+            hint = hints.for_class(kind.text, self._kinds())
             self._diagnostics.report(catalogue.UNKNOWN_CLASS, kind, hint, name=kind.text)
 
     def _kinds(self) -> Iterator[str]:
         yield from (definition.name.text for definition in self._documents.definitions.values())
         yield from (schema_of(cls).name for cls in self._classes.values())
-
-
-_HOW_TO_ADD = (
-    'If it is a behaviour of your own, put its file in a "behaviors" folder beside this one.'
-)
 
 
 def _broken(at: Token) -> Token:

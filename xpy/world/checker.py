@@ -5,12 +5,13 @@ from typing import Any
 
 from xpy.assets.files import AssetError
 from xpy.language import catalogue
-from xpy.language.diagnostics import Diagnostics
+from xpy.language.diagnostics import Diagnostics, Refusal
 from xpy.language.lines import parse_command, words
 from xpy.language.source import Source, Token
 from xpy.language.syntax import MAX_NODES
 from xpy.world.annotations import kind_of
 from xpy.world.events import Link
+from xpy.world.faults import report_failure
 from xpy.world.linker import Linker
 from xpy.world.phrases import Phrasing
 from xpy.world.record import Record
@@ -55,6 +56,25 @@ class Checker:
             return None
         lines = (Line(self, token) for token in source.lines())
         return [line for line in lines if line.words]
+
+    def _run(self) -> None:
+        record = self._record
+        node, schema = record.node, record.schema
+        try:
+            if "__init__" in schema.hooks:
+                schema.cls.__init__(node)
+            before = dict(node.__dict__)
+            node.check(self)
+        except Refusal:
+            raise
+        except (Exception, SystemExit) as error:
+            record.unchecked = record.broken = True
+            report_failure(self._diagnostics, record, error)
+            return
+        for name in schema.declared:
+            if node.__dict__[name] is not before[name]:
+                record.given[name] = node.__dict__[name]
+        node.__dict__.update(schema.fresh(record.given))
 
     def _place(self, attribute: str) -> Token:
         return self._places.get(attribute, self._record.at)
@@ -106,3 +126,10 @@ class Command:
 def _as_given(path: Path) -> Path:
     """Diagnostics name a file by its short path."""
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def check_spawned(record: Record) -> None:
+    world = record.world
+    if not record.schema.hooks.isdisjoint(("check", "__init__")):
+        places = dict.fromkeys(record.given, record.at)
+        Checker(record, world._scope, places, world._faults, Linker(world._faults))._run()

@@ -8,7 +8,18 @@ from xpy.language.grammar import member
 from xpy.language.names import fold, suggest
 from xpy.language.syntax import Test
 from xpy.world.events import Getter
-from xpy.world.kinds import NUMBER, TEXT, Choice, Flag, Kind, Number, OrNone, read_numbers, spell
+from xpy.world.kinds import (
+    NUMBER,
+    TEXT,
+    Choice,
+    Flag,
+    Kind,
+    Number,
+    OrNone,
+    plain,
+    read_numbers,
+    spell,
+)
 from xpy.world.phrases import USER, Phrase, Phrasing, Reported, is_text, writer
 from xpy.world.record import Record
 from xpy.world.references import FileName
@@ -75,7 +86,11 @@ def same(a: Any, b: Any) -> bool:
 
 
 def _shown(kind: Kind, value: Any) -> Any:
-    return None if value is None else kind.show(value)
+    try:
+        return None if value is None else kind.show(value)
+    except (TypeError, AttributeError):
+        # State may hold what its annotation does not say.
+        return plain(value)
 
 
 def _number(shown: Any) -> float | None:

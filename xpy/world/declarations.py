@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
 from xpy.language.names import camel_case
 from xpy.world.annotations import evaluate, guess, kind_of
-from xpy.world.kinds import LARGEST, Kind, Number, OrNone, plain, spell
+from xpy.world.kinds import LARGEST, Kind, Number, OrNone, differs, plain, spell
 
 if TYPE_CHECKING:
     from xpy.world.events import BoundEvent
@@ -56,7 +56,7 @@ class Value(Declaration):
             record.batch.cache.clear()
         if record.live:
             for watcher in record.schema.watchers_of.get(self.python_name, ()):
-                watcher(node)
+                record.world._tree.guard(record, watcher, node)
 
 
 class State(Value):
@@ -113,7 +113,7 @@ class Attribute(Value):
         record = node._xpy
         if record.glides:
             record.world._glides.stop(record, self)
-        if value != node.__dict__[self.python_name]:
+        if differs(value, node.__dict__[self.python_name]):
             self.store(node, value)
 
 
@@ -165,8 +165,12 @@ def state(default: Any, doc: str = "", *, name: str | None = None) -> Any:
     return State(default, doc, name)
 
 
-def event(doc: str = "", /, *, name: str | None = None, **fields: Any) -> Event:
-    """Something that links can wait for. `fields` are the types of its data, by name."""
+def event(doc: str = "", /, **fields: Any) -> Event:
+    """Something that links can wait for. `fields` are the types of its data, by name.
+
+    `name="..."`, with text rather than a type, is its name in scenefiles.
+    """
+    name = fields.pop("name") if isinstance(fields.get("name"), str) else None
     return Event(doc, name, fields)
 
 
@@ -181,6 +185,8 @@ def message(method: Any = None, /, *, name: str | None = None) -> Any:
         method._xpy_message = name or camel_case(method.__name__)
         return method
 
+    if isinstance(method, str):
+        raise TypeError(f'write @message(name="{method}")')
     return mark if method is None else mark(method)
 
 

@@ -42,7 +42,7 @@ class DrawingTable(Rows):
             color=np.ones(4, np.float32), visible=False,
         )  # fmt: skip
         self.census = 0
-        """Goes up when a touchable drawing comes, goes or gets another model."""
+        """Goes up when a drawing that a zone senses comes, goes or gets another model."""
         self.placings = 0
         """Goes up when a drawing moves, wakes or falls asleep."""
         self._transforms, self._follower = transforms, Follower(transforms)
@@ -64,7 +64,7 @@ class DrawingTable(Rows):
             if old:
                 self._count(old.model, -1)
         if old is None or (old.model, old.touchable) != (new.model, new.touchable):
-            self.census += new.touchable or bool(old and old.touchable)
+            self.census += (new.touchable or bool(old and old.touchable)) and _is_sensed(record)
         self._pose(new.row, new.pose)
 
     def erase(self, record: Record, key: str) -> None:
@@ -73,7 +73,7 @@ class DrawingTable(Rows):
             self._count(old.model, -1)
             self._pose(old.row, None)
             self.give_back(old.row)
-            self.census += old.touchable
+            self.census += old.touchable and _is_sensed(record)
             self._revised.update(("matrix", "color", "visible"))
 
     def refresh(self, record: Record) -> None:
@@ -148,3 +148,11 @@ class DrawingTable(Rows):
             if pose:
                 self._poses[row] = pose
             self._revised.add("poses")
+
+
+def _is_sensed(record: Record) -> bool:
+    while not (record.zone and record.zone.geometry):
+        if record.parent is None:
+            return False
+        record = record.parent
+    return True

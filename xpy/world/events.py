@@ -81,6 +81,30 @@ def _delay(seconds: float) -> int:
     return max(to_ticks(seconds), int(seconds > 0))
 
 
+class Listener(Route):
+    """A link whose far end is a behaviour's method."""
+
+    __slots__ = ("_event", "_method", "owner")
+
+    def __init__(self, owner: Record, event: "BoundEvent", method: Callable[..., object]) -> None:
+        super().__init__(None, self._hear, owner.at, f"{owner.identity} listening")
+        self.owner, self._event, self._method = owner, event, method
+        event._links.append(self)
+
+    def fire(self, data: tuple[Any, ...], visitor: "Visitor | None") -> None:
+        self.owner.world._post.send(self, self.owner, data, 0, 0, visitor)
+
+    def stop(self) -> None:
+        self._event._links.remove(self)
+
+    @property
+    def is_stale(self) -> bool:
+        return self._event._record.removed
+
+    def _hear(self, node: object, *data: Any) -> None:
+        self._method(*data)
+
+
 class BoundEvent:
     """A node's event. `fire(*data, user=None)` takes its fields in order or by name."""
 
@@ -89,7 +113,7 @@ class BoundEvent:
     def __init__(self, event: Event, record: Record) -> None:
         self._event, self._record = event, record
         self._kinds = list(event.fields.values())
-        self._links: list[Link] = []
+        self._links: list[Link | Listener] = []
 
     def fire(self, *data: Any, user: "Visitor | None" = None, **named: Any) -> None:
         """Gives the event's fields in order or by name. `user` is the visitor who caused it."""

@@ -27,7 +27,7 @@ class Faults(Diagnostics):
         self, mistake: Mistake, at: Token | Path, hint: str = "", /, **facts: object
     ) -> None:
         found = diagnose(mistake, at, hint, **facts)
-        key = found.code, found.file, found.line, found.column, found.excerpt
+        key = found.code, found.file, found.line, found.column, found.excerpt, facts.get("place")
         self.errors += mistake.severity == "error"
         if key not in self._told:
             self._told[key] = None

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from xpy.world.declarations import Attribute
 from xpy.world.inputs import to_ticks
+from xpy.world.kinds import differs
 from xpy.world.letters import Waiting
 from xpy.world.record import Record
 
@@ -26,7 +27,7 @@ class Glide:
     def advance(self) -> None:
         share = min(max(self.record.clock - self.began, 0) / self.ticks, 1)
         value = self.attribute.kind.blend(self.start, self.end, share)
-        if value != self.record.node.__dict__[self.attribute.python_name]:
+        if differs(value, self.record.node.__dict__[self.attribute.python_name]):
             self.attribute.store(self.record.node, value)
 
 

@@ -2,8 +2,10 @@
 
 import numbers
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from xpy.language import catalogue
 from xpy.language.catalogue import Mistake
@@ -171,7 +173,7 @@ class Numbers(Kind):
         return self._make(found)
 
     def show(self, value: Any) -> list[float]:
-        return list(self._flatten(value))
+        return [plain(number) for number in self._flatten(value)]
 
     def blend(self, start: Any, end: Any, share: float) -> Any:
         first, last = self._flatten(start), self._flatten(end)
@@ -184,11 +186,14 @@ class Words(Kind):
     wanted = "some words"
     words = MAX_TEXT
 
-    def parse(self, text: str) -> tuple[str, ...]:
-        return tuple(text.replace(",", " ").split())
+    def __init__(self, make: Callable[[Iterable[str]], Sequence[str]]) -> None:
+        self._make = make
 
-    def coerce(self, value: Any) -> tuple[str, ...]:
-        return self.parse(value) if isinstance(value, str) else tuple(map(str, value))
+    def parse(self, text: str) -> Sequence[str]:
+        return self._make(text.replace(",", " ").split())
+
+    def coerce(self, value: Any) -> Sequence[str]:
+        return self.parse(value) if isinstance(value, str) else self._make(map(str, value))
 
 
 class OrNone(Kind):
@@ -235,6 +240,12 @@ def _separated(text: str) -> tuple[float, ...] | None:
         return tuple(map(float, text.replace(",", " ").split()))
     except ValueError:
         return None
+
+
+def differs(a: Any, b: Any) -> bool:
+    if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
+        return not np.array_equal(a, b)
+    return bool(a != b)
 
 
 def between(start: float, end: float, share: float) -> float:

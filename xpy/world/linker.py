@@ -1,6 +1,6 @@
 """Checks both ends of each link, and ties it to its event."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -10,6 +10,7 @@ from xpy.language.diagnostics import Diagnostics
 from xpy.language.grammar import member
 from xpy.language.names import fold, suggest
 from xpy.language.source import Token
+from xpy.world import hints
 from xpy.world.arguments import read_arguments
 from xpy.world.conditions import Condition
 from xpy.world.declarations import Event
@@ -103,19 +104,26 @@ class Linker:
 
     def finish(self) -> None:
         """Checks arguments that name a part of their node, now that every node knows its parts."""
+        known: dict[tuple[Record, Message], dict[str, str] | None] = {}
         for record, message, at, given in self._choices:
-            try:
-                choices = None if record.unchecked else record.node.choices(message.name)
-            except Exception as error:
-                report_failure(self._diagnostics, record, error)
-                continue
-            if choices is None or not isinstance(given, str) or fold(given) in map(fold, choices):
+            if (record, message) not in known:
+                known[record, message] = self._ask_choices(record, message)
+            choices = known[record, message]
+            if choices is None or not isinstance(given, str) or fold(given) in choices:
                 continue
             wanted = message.parameters[0].name
-            hint = suggest(given, choices, "It has {}.")
+            hint = suggest(given, choices.values(), "It has {}.")
             what = f'{record.description} has no {wanted} called "{given}".'
             self._diagnostics.report(catalogue.MISUSED_NODE, at, hint, what=what)
         self._choices.clear()
+
+    def _ask_choices(self, record: Record, message: Message) -> dict[str, str] | None:
+        try:
+            choices = None if record.unchecked else record.node.choices(message.name)
+            return None if choices is None else {fold(choice): choice for choice in choices}
+        except Exception as error:
+            report_failure(self._diagnostics, record, error)
+            return None
 
     def _seconds(self, phrasing: Phrasing, word: Token | None, what: str) -> Getter:
         return phrasing.value(SECONDS, [phrasing.phrase(word)], f'"{what}"') if word else _NOW
@@ -128,20 +136,9 @@ class Linker:
         written: syntax.Member,
         table: Callable[[Schema], dict[str, Any]],
     ) -> None:
-        if self._diagnostics.has(mistake, name):
-            return
-        key, schema, record = fold(name.text), target.schema, target.record
-        known = _own_first(table(schema).values(), schema)
-        hint = suggest(name.text, known, "It has {}.")
-        if key in schema.events:
-            hint = f'"{name.text}" is an event, which goes before the arrow.'
-        elif key in schema.messages and not hint.startswith("Did"):
-            hint = f'"{name.text}" is a message, which goes after the arrow. {hint}'
-        elif record and written.node is None and key in record.world._scope.names:
-            hint = f'To name a node, write "{name.text}.", then what you want of it.'
-        elif record and written.node is None and not hint.startswith("Did"):
-            hint = _whose(record, key, name.text, table) or hint
-        self._diagnostics.report(mistake, name, hint, node=target.description, name=name.text)
+        if not self._diagnostics.has(mistake, name):
+            hint = hints.for_member(target, name.text, written.node is not None, table)
+            self._diagnostics.report(mistake, name, hint, node=target.description, name=name.text)
 
 
 def locate(
@@ -155,20 +152,6 @@ def locate(
         if node is not None:
             return find_target(Phrasing(name.scope, phrasing.diagnostics), node, enclosing), word
     return find_target(phrasing, written.node, enclosing), name.token
-
-
-def _own_first(declared: Iterable[Any], schema: Schema) -> list[str]:
-    order = {cls: rank for rank, cls in enumerate(schema.cls.__mro__)}
-    ranked = sorted(declared, key=lambda it: (getattr(it, "setter", False), order[it.owner]))
-    return list(dict.fromkeys(it.name for it in ranked))
-
-
-def _whose(record: Record, key: str, name: str, table: Callable[[Schema], dict[str, Any]]) -> str:
-    """Guesses at the node that an author forgot to name."""
-    for other in (*record.subtree(), *record.world._root.subtree()):
-        if other.name and key in table(other.schema):
-            return f'Did you mean "{other.identity}.{name}"?'
-    return ""
 
 
 def _dispatch(key: str) -> Callable[..., object]:

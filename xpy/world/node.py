@@ -15,8 +15,10 @@ from xpy.geometry.matrices import IDENTITY
 from xpy.geometry.volumes import Box, Volume
 from xpy.language import catalogue
 from xpy.world import sending
+from xpy.world.checker import Checker, check_spawned
 from xpy.world.declarations import Declaration, Value, event, message
 from xpy.world.drawings import Drawing
+from xpy.world.events import BoundEvent, Listener
 from xpy.world.frame import Printed
 from xpy.world.inputs import TICKS_PER_SECOND, to_ticks
 from xpy.world.kinds import SECONDS
@@ -24,11 +26,11 @@ from xpy.world.measures import VECTOR
 from xpy.world.record import Record
 from xpy.world.schema import schema_of
 from xpy.world.touch import box_around
+from xpy.world.vetting import vetted, vetted_volume
 from xpy.world.zone_table import PARTS, Part, Zone
 
 if TYPE_CHECKING:
     from xpy.world.batches import Batch
-    from xpy.world.checker import Checker
     from xpy.world.visitors import Visitor
     from xpy.world.world import World
 
@@ -218,10 +220,19 @@ class Node:
         """Sends a message through the queue, as a link would."""
         sending.send(self._xpy, node._xpy, message, arguments, over, after)
 
+    def listen(self, event: BoundEvent, method: Callable[..., object]) -> None:
+        """Has the method called with the event's data, as by a link, until this node is reset."""
+        record = self._xpy
+        record.listeners = record.listeners or []
+        if len(record.listeners) % 64 == 63:
+            record.listeners = [each for each in record.listeners if not each.is_stale]
+        record.listeners.append(Listener(record, event, method))
+
     def spawn(self, cls: type[N], **attributes: Any) -> N:
         """Makes a child, which lasts until it is removed or this node is reset."""
         schema, tree = schema_of(cls), self._xpy.world._tree
         record = tree.spawn(schema, self._xpy, sending.attributes(schema, attributes))
+        check_spawned(record)
         tree.begin(record)
         return cast(N, record.node)
 
@@ -234,7 +245,7 @@ class Node:
     def wake_only(self, children: Iterable["Node"] | None) -> None:
         """Puts its other children to sleep. None lets them all wake."""
         chosen = None if children is None else frozenset(child._xpy for child in children)
-        self._xpy.world._tree.let_wake(self._xpy, chosen)
+        self._xpy.world._waking.let_wake(self._xpy, chosen)
 
     def sense(
         self,
@@ -257,9 +268,7 @@ class Node:
             raise ValueError(f'a node senses "head", "wand" or "aim", not "{part}"')
         else:
             reach = (math.inf if part == "aim" else 0) if reach is None else float(reach)
-            bounds = np.array(volume.bounds if volume else 0, float)
-            if not np.isfinite(bounds).all():
-                raise ValueError("a volume must be made of finite numbers")
+            volume = vetted_volume(volume)
             record.world._zones.put(Zone(record, part, volume, geometry and not volume, reach))
 
     # Reaching the outside
@@ -288,6 +297,8 @@ class Node:
             placed = placed.copy()
         if placed.shape != (4, 4):
             raise ValueError(f"draw takes a 4x4 matrix, not one of the shape {placed.shape}")
+        if not (pose is None or isinstance(pose, Pose)):
+            raise TypeError("a pose comes from a model, as in model.pose(animation, seconds)")
         tint = (*VECTOR.coerce(color), float(opacity))
         drawing = Drawing(record, model, tint, placed, pose, bool(visible), bool(touchable))
         record.world._drawings.put(key, drawing)
@@ -295,7 +306,7 @@ class Node:
     def publish(self, item: object, key: str = "") -> None:
         """Keeps a Lamp, Voice or any data in each Frame while it is awake. None withdraws it."""
         if not self._xpy.removed:
-            self._xpy.world._published.put(self._xpy, key, item)
+            self._xpy.world._published.put(self._xpy, key, vetted(item))
 
     def emit(self, item: object) -> None:
         """Puts any data among the records of this step's Frame alone."""

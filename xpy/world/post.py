@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from xpy.language import catalogue
+from xpy.world.inputs import TICKS_PER_SECOND
 from xpy.world.letters import Letter, Route, Waiting
 from xpy.world.loops import MAX_CHAIN, Loops, chain
 from xpy.world.record import Record
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
 
 MAX_WAITING = 250_000
 _ROUTINE = 100_000
-_FOR_EACH_LINK = 4
+_FOR_EACH_LINK, _FOR_EACH_NODE, _FOR_EACH_DELAY = 4, 12, 8
+# A shorter delay is no way out of a loop.
+_MOMENT = TICKS_PER_SECOND // 10_000
 
 
 class Post:
@@ -31,7 +34,7 @@ class Post:
         self._loops = Loops(world._faults)
         self._queue: deque[Letter] = deque()
         self._heap: list[list[Any]] = []
-        self._sent = self._cancelled = self._budget = self._first_of_step = 0
+        self._sent = self._cancelled = self._budget = 0
         self._off: list[Route] = []
 
     def send(
@@ -43,18 +46,28 @@ class Post:
         delay: int,
         visitor: "Visitor | None",
     ) -> None:
+        cause = self.current if delay < _MOMENT else None
+        depth = cause[6] + 1 if cause else int(delay < _MOMENT)
         if delay:
-            self._wait((route, to, arguments, over, visitor, None, 0), delay)
+            self._wait((route, to, arguments, over, visitor, cause, depth), delay)
         else:
-            cause = self.current
-            depth = cause[6] + 1 if cause else 1
             self._queue.append((route, to, arguments, over, visitor, cause, depth))
 
     def timer(self, record: Record, delay: int, call: Callable[..., object], *args: Any) -> Waiting:
         """Unlike a delayed message, a timer stands still while its node sleeps."""
         if record.timers is None:
             record.timers = Route(None, _ring, record.at, f"the timer of {record.identity}")
-        return self._wait((record.timers, record, (call, *args), 0, self.visitor, None, 0), delay)
+        if len(record.waiting or ()) > MAX_WAITING:
+            raise ValueError(f"it has more timers than the limit of {MAX_WAITING:,}")
+        cause = self.current if delay < _MOMENT else None
+        depth = cause[6] + 1 if cause else int(delay < _MOMENT)
+        return self._wait(
+            (record.timers, record, (call, *args), 0, self.visitor, cause, depth), delay
+        )
+
+    def spend(self, work: int) -> None:
+        """A loop of few messages that each wake or reset many nodes is cut as soon."""
+        self._budget -= work
 
     def cancel(self, waiting: Waiting) -> None:
         (waiting.letter[1].waiting or {}).pop(waiting.number, None)
@@ -84,7 +97,7 @@ class Post:
     def begin_step(self) -> None:
         self._loops.begin_step()
         self._budget = _ROUTINE + _FOR_EACH_LINK * self.links
-        self._first_of_step = self._sent
+        self._budget += _FOR_EACH_NODE * self._world._tree.size
 
     def deliver(self, until: int) -> None:
         """Delivers all that is due by then, and all that it causes."""
@@ -93,15 +106,17 @@ class Post:
             self._drain()
         while heap and heap[0][0] <= until:
             self.now = due = heap[0][0]
-            while heap and heap[0][0] == due:
+            last = self._sent
+            while heap and heap[0][0] == due and heap[0][1] <= last:
                 waiting = heapq.heappop(heap)[2]
                 if waiting is None:
                     self._cancelled -= 1
                     continue
                 waiting.queued = None
                 del waiting.letter[1].waiting[waiting.number]
-                # One that was sent in an earlier step is no sign of a loop.
-                self._budget += waiting.number < self._first_of_step
+                if not waiting.letter[6]:
+                    # A long step rightly holds many that were delayed, and what they cause.
+                    self._budget += _FOR_EACH_DELAY
                 self._hand_over(waiting.letter)
             self._drain()
         self.now, self.visitor, self.current = until, None, None
@@ -126,10 +141,10 @@ class Post:
             return
         self.current, self.visitor = letter, visitor
         world = self._world
-        if world.tracing and message:
-            kinds = message.kinds(len(arguments))
-            world._trace("message", record, message.name, kinds, arguments, visitor)
         try:
+            if world.tracing and message:
+                kinds = message.kinds(len(arguments))
+                world._trace("message", record, message.name, kinds, arguments, visitor)
             if over:
                 route.call(record.node, *arguments, over=over)
             else:

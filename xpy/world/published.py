@@ -33,19 +33,24 @@ class Published:
         if old:
             self._shown.pop(old.id, None)
         if item is not None:
-            record.published[key] = Publication(old.id if old else next(self._ids), record, item)
+            new = record.published[key] = Publication(
+                old.id if old else next(self._ids), record, item
+            )
             self._follower.follow(record.row)
-        if old or item is not None:
-            self.refresh(record)
+            self._show(new)
+        elif old:
+            self._last = None
 
     def refresh(self, record: Record) -> None:
         for publication in (record.published or {}).values():
-            publication.placed = None
-            if record.awake:
-                self._shown[publication.id] = publication
-            else:
-                self._shown.pop(publication.id, None)
-        self._last = None
+            self._show(publication)
+
+    def _show(self, publication: Publication) -> None:
+        publication.placed = self._last = None
+        if publication.record.awake:
+            self._shown[publication.id] = publication
+        else:
+            self._shown.pop(publication.id, None)
 
     def snapshot(self) -> tuple[tuple[Placed[Any], ...], Surroundings]:
         """Of several Surroundings, the one whose node comes last in the file wins."""

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from xpy.world.batches import Batch
     from xpy.world.declarations import Attribute
     from xpy.world.drawings import Drawing
+    from xpy.world.events import Listener
     from xpy.world.glides import Glide
     from xpy.world.letters import Route, Waiting
     from xpy.world.node import Node
@@ -64,6 +65,7 @@ class Record:
     waiting: "dict[int, Waiting] | None" = None
     timers: "Route | None" = None
     routes: "dict[Message, Route] | None" = None
+    listeners: "list[Listener] | None" = None
     glides: "dict[Attribute, Glide] | None" = None
     drawn: "dict[str, Drawing] | None" = None
     published: "dict[str, Publication] | None" = None
@@ -76,7 +78,7 @@ class Record:
 
     def __post_init__(self) -> None:
         self.node = object.__new__(self.schema.cls)
-        self.node.__dict__ = self.schema.defaults() | {"_xpy": self}
+        self.node.__dict__ = self.schema.fresh({}) | {"_xpy": self}
 
     @property
     def identity(self) -> str:

@@ -7,6 +7,8 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from xpy.language.names import camel_case, fold
 from xpy.world.annotations import evaluate, guess, kind_of
 from xpy.world.declarations import Attribute, Declaration, Event, State, Value
@@ -74,10 +76,13 @@ class Schema:
                     self._method(name, member)
         self.required = [a for a in dict.fromkeys(self.attributes.values()) if a.required]
 
-    def defaults(self) -> dict[str, Any]:
-        if not self._copied:
-            return self._defaults
-        return self._defaults | {name: deepcopy(self._defaults[name]) for name in self._copied}
+    def fresh(self, given: dict[str, Any]) -> dict[str, Any]:
+        """A node's first values, sharing nothing that it could change with another's."""
+        values = self._defaults | given
+        for name in self._copied:
+            if values[name] is not None:
+                values[name] = (_copy if name in given else deepcopy)(values[name])
+        return values
 
     def _declare(self, member: Declaration) -> None:
         if member.python_name in _HOOKS:
@@ -89,7 +94,7 @@ class Schema:
         elif isinstance(member, State):
             self.declared[member.python_name] = member
             self._defaults[member.python_name] = member.default
-            if not isinstance(member.default, str | int | float | None):
+            if not isinstance(member.default, str | int | float):
                 self._copied.append(member.python_name)
             if member.doc:
                 self.values[key] = member
@@ -100,6 +105,8 @@ class Schema:
             _ = member.kind
             default = None if member.required else member.coerce(member.default)
             self._defaults[member.python_name] = default
+            if isinstance(default, list):
+                self._copied.append(member.python_name)
             setter = None if member.fixed else _setter(member)
             for key in map(fold, (member.name, *member.aliases)):
                 self.attributes[key] = self.values[key] = member
@@ -109,6 +116,9 @@ class Schema:
     def _method(self, name: str, method: Callable[..., object]) -> None:
         """An override keeps the marks of the method that it overrides."""
         versions = [(base, vars(base)[name]) for base in self.cls.__mro__ if name in vars(base)]
+        pauses = inspect.isgeneratorfunction(method) or inspect.iscoroutinefunction(method)
+        if pauses and (name in _HOOKS or any(hasattr(m, "_xpy_message") for _, m in versions)):
+            raise TypeError("it cannot yield or be async; to wait, use self.after")
         if marked := [(base, m) for base, m in versions if hasattr(m, "_xpy_message")]:
             if name in _HOOKS:
                 raise TypeError(f'xpy calls this name; rename it and add name="{name}"')
@@ -134,6 +144,15 @@ def schema_of(cls: type["Node"]) -> Schema:
         holder._xpy_schema = Schema(cls)
     schema: Schema = holder._xpy_schema
     return schema
+
+
+def _copy(value: Any) -> Any:
+    """Containers alone: what they hold may be nodes or models."""
+    if type(value) is dict:
+        return {key: _copy(item) for key, item in value.items()}
+    if type(value) is list:
+        return [_copy(item) for item in value]
+    return value.copy() if isinstance(value, set | np.ndarray) else value
 
 
 def _overrides(cls: type, hook: str) -> bool:

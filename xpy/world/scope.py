@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 DOLLAR = re.compile(r"\$(?:\$|([^\W\d]\w*)|\{([^\W\d]\w*)\})")
 _SEGMENT = re.compile(r'["“”„«»]([^"“”„«»]*)["“”„«»]|([^/]+)')
+_MOST_SEARCHED = 500_000
 _AUTOMATIC = ("world", "navigator", "user", "wand")
 
 
@@ -67,6 +68,10 @@ class Scope:
         key = fold(text)
         if key in _AUTOMATIC:
             return f'Did you mean "%{key}"?'
+        # In a huge scene, only the first few slips are worth the search.
+        self.world._searched += self.world._tree.size
+        if self.world._searched > _MOST_SEARCHED and not self.world._steps:
+            return ""
         if guess := closest(text, self._visible()):
             return f'Did you mean "{guess}"?'
         for record in self.world._root.subtree():

@@ -50,6 +50,7 @@ class Transforms(Rows):
         self._given: dict[int, tuple[float, ...]] = {}
         self._stale: set[int] = set()
         self._moved: set[int] = set()
+        self._removed: list[int] = []
         self._plans: dict[bytes, _Plan] = {}
         self._children: tuple[Array, Array] | None = None
 
@@ -64,11 +65,18 @@ class Transforms(Rows):
         self._children = None
 
     def remove(self, row: int) -> None:
-        self._given.pop(row, None)
-        self._stale.discard(row)
-        self._moved.discard(row)
-        self.give_back(row)
-        self._children = None
+        """The row is not used again within this step, as a batch may still write to it."""
+        self.hang(row, 0)
+        self._removed.append(row)
+
+    def free_removed(self) -> None:
+        while self._removed:
+            row = self._removed.pop()
+            self._given.pop(row, None)
+            self._stale.discard(row)
+            self._moved.discard(row)
+            self.give_back(row)
+            self._children = None
 
     def is_under(self, row: int, ancestor: int) -> bool:
         while row > 0 and row != ancestor:

@@ -134,6 +134,7 @@ class Visitors:
         self._world = world
         self.all = [Visitor(FIRST_VISITOR, records)]
         self.present: tuple[Visitor, ...] = ()
+        self._has_been_used = False
         self._shown: tuple[Any, tuple[Presence, ...]] = None, ()
 
     @property
@@ -177,8 +178,14 @@ class Visitors:
 
     def _admit(self, name: str) -> Visitor:
         visitor = self.all[0]
-        if visitor.present:
+        is_new = self._has_been_used and name != visitor.name
+        if visitor.present or (is_new and self.present):
             visitor = self._add(name)
+        elif is_new:
+            # They are not to find the last visitor's place, or get what was sent to them.
+            self._world._tree.reset(visitor._records.values())
+            self.rest(visitor)
+        self._has_been_used = True
         visitor.name, visitor.present, visitor._jumped = name, True, True
         return visitor
 
@@ -195,6 +202,7 @@ class Visitors:
             for key, bound in vars(original.node).items():
                 if isinstance(bound, BoundEvent):
                     getattr(record.node, key)._links = bound._links
+            tree.guard(record, original.schema.cls.__init__, record.node)
             records.append(record)
         visitor = Visitor(name, records)
         self.all.append(visitor)

@@ -25,6 +25,7 @@ from xpy.world.scope import Scope
 from xpy.world.transforms import Transforms
 from xpy.world.tree import Tree
 from xpy.world.visitors import Visitor, Visitors
+from xpy.world.waking import Waking
 from xpy.world.zones import Zones
 
 if TYPE_CHECKING:
@@ -53,6 +54,7 @@ class World:
         self._library = Library()
         self._scope = Scope(self)
         self._tree = Tree(self)
+        self._waking = Waking(self)
         self._post = Post(self)
         self._glides = Glides(self)
         self._batches = Batches(self)
@@ -62,7 +64,7 @@ class World:
         self._published = Published(self._transforms)
         self._zones = Zones(self)
         self._messages_named: set[str] = set()
-        self._ticks = self._steps = 0
+        self._ticks = self._steps = self._searched = 0
 
     @property
     def time(self) -> float:
@@ -106,6 +108,7 @@ class World:
         self._ticks += inputs.ticks
         self._steps += 1
         post.begin_step()
+        self._transforms.free_removed()
         self._visitors.take(inputs.visitors)
         if inputs.channels:
             self.channels = {**self.channels, **inputs.channels}
@@ -136,7 +139,7 @@ class World:
 
     def _announce(self) -> None:
         root: Any = self._root.node
-        root.started.fire()
+        self._tree.guard(self._root, root.started.fire)
 
     def _request(self, request: Request) -> None:
         path = Path(request.file) if request.file else self._path.with_name("(message)")

@@ -1,0 +1,62 @@
+"""Checks what is published for xpy's own outputs, while a fault can still name its behaviour."""
+
+from dataclasses import replace
+from functools import cache
+from typing import Any, get_args, get_type_hints
+
+from xpy.geometry.volumes import Sphere, Volume
+from xpy.world.annotations import kind_of
+from xpy.world.frame import Lamp, Overlay, Ramp, Surroundings, Voice
+from xpy.world.kinds import Kind, OrNone
+from xpy.world.measures import BOX, SPHERE, Color
+
+_KNOWN = (Lamp, Voice, Surroundings, Overlay, Ramp)
+
+
+def vetted(item: Any) -> Any:
+    """The item with each field converted as an attribute's would be. Raises ValueError."""
+    known = next((cls for cls in _KNOWN if isinstance(item, cls)), None)
+    changes = {}
+    for name, kind in _fields(known) if known else ():
+        given = getattr(item, name)
+        try:
+            value = kind.coerce(given)
+        except (ValueError, TypeError, AttributeError) as error:
+            what = f"a {type(item).__name__}'s {name} needs {kind.wanted}, not {given!r}"
+            raise ValueError(what) from error
+        if type(value) is not type(given) or value != given:
+            changes[name] = value
+    return replace(item, **changes) if changes else item
+
+
+def vetted_volume(volume: Any) -> Any:
+    return volume and (SPHERE if isinstance(volume, Sphere) else BOX).coerce(volume)
+
+
+class _Volume(Kind):
+    wanted = "a Sphere or a Box"
+
+    def coerce(self, value: Any) -> Any:
+        return vetted_volume(value)
+
+
+class _Ramp(Kind):
+    wanted = "a Ramp"
+
+    def coerce(self, value: Any) -> Any:
+        if not isinstance(value, Ramp):
+            raise ValueError
+        return vetted(value)
+
+
+@cache
+def _fields(cls: type) -> list[tuple[str, Kind]]:
+    return [(name, _kind(name, annotation)) for name, annotation in get_type_hints(cls).items()]
+
+
+def _kind(name: str, annotation: Any) -> Kind:
+    if name.endswith(("color", "ambient")):
+        return OrNone(kind_of(Color)) if type(None) in get_args(annotation) else kind_of(Color)
+    if annotation == Volume | None:
+        return _Volume()
+    return _Ramp() if annotation is Ramp else kind_of(annotation)
