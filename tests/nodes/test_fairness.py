@@ -1,16 +1,19 @@
 import ast
+from importlib import import_module
 
 import needs
-import xpy
+
+PUBLIC = ("xpy", "xpy.bsp", "xpy.motion", "xpy.nodes")
 
 
 def test_a_built_in_uses_nothing_that_a_plugin_cannot():
-    paths = [*(needs.ROOT / "xpy/nodes").glob("*.py"), *(needs.ROOT / "behaviors").glob("*.py")]
+    paths = [*(needs.ROOT / "xpy/nodes").rglob("*.py"), *(needs.ROOT / "behaviors").glob("*.py")]
     assert len(paths) > 10
     for path in paths:
         for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.module == "xpy":
-                assert {alias.name for alias in node.names} <= set(xpy.__all__), path
+            if isinstance(node, ast.ImportFrom) and node.module in PUBLIC:
+                exported = import_module(node.module).__all__
+                assert {alias.name for alias in node.names} <= set(exported), path
             elif isinstance(node, ast.ImportFrom):
                 assert not node.module.startswith("xpy.") or node.module.startswith("xpy.nodes."), (
                     path

@@ -1,24 +1,13 @@
-"""Measures xpy against a peer, in one run: `python tools/bench [loading] [stepping] [drawing]`.
+"""Measures xpy against a peer, in one run: `python tools/bench [GROUP]...`.
 
-Exits 1 if a goal is missed. Run it on a machine that is doing nothing else.
+The groups are loading, stepping, drawing, solids, effects, shadows, motions and actors; some of
+their peers are in the `bench` extra. Exits 1 if a goal is missed. Run it on an idle machine.
 """
 
 import sys
-from collections.abc import Iterator
+from importlib import import_module
 
-import loading
-import stepping
-from measuring import Result
-
-
-def _drawing() -> Iterator[Result]:
-    import drawing
-
-    for what, ours, peer in drawing.measure():
-        yield Result(what, ours, peer, "a Panda3D node each", None)
-
-
-GROUPS = {"loading": loading.measure, "stepping": stepping.measure, "drawing": _drawing}
+GROUPS = ("loading", "stepping", "drawing", "solids", "effects", "shadows", "motions", "actors")
 
 
 def _amount(number: float, unit: str) -> str:
@@ -36,7 +25,7 @@ def main(names: list[str]) -> int:
     missed = False
     print("| What | xpy | Peer | Ratio | Goal |\n|---|---|---|---|---|")
     for name in names or GROUPS:
-        for what, ours, peer, peer_name, goal, unit in GROUPS[name]():
+        for what, ours, peer, peer_name, goal, unit in import_module(name).measure():
             fails = goal is not None and ours / peer > goal
             verdict = f"{goal:g}{' MISSED' * fails}" if goal else "none"
             peers = f"{peer_name}: {_amount(peer, unit)}" if unit == "s" else peer_name

@@ -11,6 +11,7 @@ from statistics import median
 from time import perf_counter
 
 import numpy as np
+from measuring import Result
 from panda3d import core
 
 from xpy.assets.model import Model, Part
@@ -47,15 +48,17 @@ void main() {
 }"""
 
 
-def measure() -> list[tuple[str, float, float]]:
-    """What was drawn, our seconds a frame, and the peer's."""
+def measure() -> list[Result]:
     box, random = shape("box"), np.random.default_rng(0)
     unique = [replace(box, vertices=box.vertices * random.uniform(0.5, 1, 3)) for _ in range(2000)]
     scenes = {
         "draw 10,000 boxes, 1,000 turning": [box] * 10_000,
         "draw 2,000 different meshes, 200 turning": unique,
     }
-    return [(what, *_compare(meshes)) for what, meshes in scenes.items()]
+    return [
+        Result(what, *_compare(meshes), "a Panda3D node each", None)
+        for what, meshes in scenes.items()
+    ]
 
 
 def _compare(meshes: list[Mesh]) -> tuple[float, float]:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from xpy.cli import motion
 from xpy.cli.check import check
 from xpy.cli.demo import demo
 from xpy.cli.nodes import nodes
@@ -17,6 +18,7 @@ app = typer.Typer(
 )
 for command in (run, check, test, demo, nodes):
     app.command()(command)
+app.add_typer(motion.app, name="motion")
 
 
 def _version(wanted: bool) -> None:

@@ -1,0 +1,3 @@
+"""Jointed figures."""
+
+__all__: list[str] = []
