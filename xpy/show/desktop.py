@@ -1,6 +1,8 @@
 """Stands in for trackers and a wand with a keyboard and a mouse, or a gamepad."""
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -13,6 +15,7 @@ from xpy.display.view import View
 from xpy.geometry.arrays import Array
 from xpy.geometry.matrices import transform_points
 from xpy.geometry.rotations import facing, from_euler, normalized, to_quaternion
+from xpy.show.options import Tool, window_channel
 from xpy.world.frame import Overlay
 from xpy.world.inputs import RESTING, TICKS_PER_SECOND, Axes, Inputs, Request, Sample, VisitorInput
 from xpy.world.inspection import wand_target
@@ -31,6 +34,8 @@ HELP = (
     ("F1 or H", "show or hide this help"),
     ("Esc", "quit"),
 )
+
+RESTART = Request("%world.resetTree")
 
 _EYE = np.array(RESTING["head"].position, float)
 _NEAREST, _RESTING, _FARTHEST = 0.2, 0.45, 2.5
@@ -52,24 +57,31 @@ _MOVES = {
 
 
 class Desktop:
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, tool: Tool | None = None) -> None:
         self.closed = False
-        self._world = world
+        self._world, self._tool = world, tool
+        self._presses: Counter[str] = Counter()
+        self._on_overlay = False
         self._held: set[str] = set()
         self._pointer: tuple[float, float] | None = None
         self._size = (1, 1)
         self._pitch = self._dragged = 0.0
         self._reach = _RESTING
         self._carrying = self._on_pad = self._pad_help = False
-        self._help: bool | None = None
+        self._help: bool | None = False if tool else None
         """None until it is asked for or sent away: it shows until they first do something."""
 
     @property
     def overlays(self) -> list[Overlay]:
+        if self._tool:
+            return [Overlay(_tool_panel(self._tool))] if self._help else []
         panel = Overlay(_panel(self._help is not False), (0.012, 0.98), (0, 1))
         return [panel, Overlay(_crosshair())] if self._on_pad else [panel]
 
-    def inputs(self, events: WindowEvents, pad: Pad | None, ticks: int) -> Inputs:
+    def inputs(
+        self, events: WindowEvents, pad: Pad | None, ticks: int, overlays: Sequence[Overlay] = ()
+    ) -> Inputs:
+        """`overlays` are the scene's own. A click on one does not reach the wand."""
         pad, dt = pad or Pad(), ticks / TICKS_PER_SECOND
         pressed = [name for name, down in events.presses if down]
         was_looking = "mouse3" in self._held
@@ -80,6 +92,13 @@ class Desktop:
         self.closed = events.closed or "escape" in pressed
         self._toggle_help(pressed, pad)
         turn = self._look(events, pad, down_now, was_looking, dt)
+        if "mouse1" in pressed:
+            self._on_overlay = any(self._is_under_pointer(each) for each in overlays)
+        if self._on_overlay:
+            down_now -= {"mouse1"}
+        if self._tool:
+            turn, self._pitch = 0, 0
+            down_now &= {"mouse1"}
         buttons = {_BUTTONS[name] for name in down_now if name in _BUTTONS} | pad.buttons
         if ("mouse3", False) in events.presses and self._dragged < _CLICK_PIXELS:
             buttons.add(3)
@@ -92,10 +111,29 @@ class Desktop:
         body = VisitorInput(
             samples=samples, buttons=frozenset(buttons), axes=_axes(down_now, pad), turn=turn
         )
+        channels = self._channels(events, pressed)
         if "f5" in pressed:
             self._pitch = 0
-            return Inputs(ticks, (body,), requests=(Request("%world.resetTree"),))
-        return Inputs(ticks, (body,))
+            return Inputs(ticks, (body,), channels, (RESTART,))
+        return Inputs(ticks, (body,), channels)
+
+    def _channels(self, events: WindowEvents, pressed: list[str]) -> dict[str, tuple[float, ...]]:
+        self._presses.update(pressed)
+        channels = window_channel(self._size)
+        if self._pointer:
+            channels["pointer"] = self._pointer
+        for name, _ in events.presses:
+            channels[f"key {name}"] = int(name in self._held), self._presses[name]
+        return channels
+
+    def _is_under_pointer(self, overlay: Overlay) -> bool:
+        if self._pointer is None:
+            return False
+        pixels = overlay.image.pixels
+        sides = np.array(pixels.shape[1::-1])
+        corner = np.multiply(overlay.position, self._size) - overlay.anchor * sides
+        x, y = np.floor(self._pointer - corner.round()).astype(int).tolist()
+        return bool(0 <= x < sides[0] and 0 <= y < sides[1] and pixels[y, x, 3] > 127)
 
     def _toggle_help(self, pressed: list[str], pad: Pad) -> None:
         if {"f1", "h"} & set(pressed) or (pad.help and not self._pad_help):
@@ -136,7 +174,7 @@ class Desktop:
             ends = [(_EYE + way * distance) / unit for distance in (_NEAREST, _FARTHEST)]
             met = wand_target(self._world, *transform_points(room, ends))
             self._reach = _NEAREST + met[0] * (_FARTHEST - _NEAREST) if met else _RESTING
-            self._carrying = bool(met and met[1] and "mouse1" in pressed)
+            self._carrying = bool(met and met[1] and "mouse1" in pressed and "mouse1" in down)
         px, py, pz = (_EYE + way * self._reach).tolist()
         return Sample((px, py, pz), _quaternion(facing(way)))
 
@@ -156,6 +194,11 @@ def _quaternion(rotation: Array) -> tuple[float, float, float, float]:
 @cache
 def _panel(whole: bool) -> Image:
     return panel_image(HELP, 14) if whole else panel_image([("F1", "help")], 11)
+
+
+@cache
+def _tool_panel(tool: Tool) -> Image:
+    return panel_image((*tool.help, *HELP[-3:]), 14)
 
 
 @cache

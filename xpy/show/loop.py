@@ -12,12 +12,12 @@ from dataclasses import replace
 from xpy.language.diagnostics import Diagnostics
 from xpy.show import terminal
 from xpy.show.loading import check, read_source
-from xpy.show.options import Options
+from xpy.show.options import Options, window_channel
 from xpy.show.outputs import Outputs
 from xpy.show.scripted import ScriptedVisitor
 from xpy.show.visit import Step, Visit
-from xpy.world.frame import Frame
-from xpy.world.inputs import Inputs, to_ticks
+from xpy.world.frame import Frame, Overlay
+from xpy.world.inputs import Inputs, Request, to_ticks
 from xpy.world.inspection import can_quit
 from xpy.world.world import World
 
@@ -66,9 +66,10 @@ class _Loop:
 
     def interactive(self) -> int:
         from xpy.devices.gamepad import Gamepads
-        from xpy.show.desktop import Desktop
+        from xpy.show.desktop import RESTART, Desktop
 
-        outputs, desktop, pads = self._outputs, Desktop(self._world), Gamepads()
+        outputs, pads = self._outputs, Gamepads()
+        desktop = Desktop(self._world, self._options.tool)
         assert outputs.display
         frame = self._step(Inputs(0))
         last = time.perf_counter()
@@ -77,7 +78,9 @@ class _Loop:
             time.sleep(max(last + _SHORTEST_STEP - time.perf_counter(), 0))
             before, last = last, time.perf_counter()
             ticks = to_ticks(min(last - before, _LONGEST_STEP))
-            frame = self._step(desktop.inputs(outputs.display.poll(), pads.poll(), ticks))
+            overlays = [placed.item for placed in frame.all(Overlay)]
+            inputs = desktop.inputs(outputs.display.poll(), pads.poll(), ticks, overlays)
+            frame = self._step(self._opened(inputs) if RESTART in inputs.requests else inputs)
         outputs.finish(frame)
         return 0
 
@@ -106,7 +109,13 @@ class _Loop:
             outputs.finish(self._frame)
         return self._verdict(visitor)
 
+    def _opened(self, inputs: Inputs) -> Inputs:
+        return replace(inputs, requests=(*inputs.requests, *map(Request, self._options.opening)))
+
     def _step(self, inputs: Inputs) -> Frame:
+        if not self._started:
+            channels = {**window_channel(self._options.size), **inputs.channels}
+            inputs = self._opened(replace(inputs, channels=channels))
         if self._end is not None and self._ticks + inputs.ticks > self._end:
             inputs = replace(inputs, ticks=self._end - self._ticks)
         self._ticks += inputs.ticks

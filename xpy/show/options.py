@@ -3,7 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
+
+from xpy.display.view import View
+
+
+def window_channel(size: tuple[int, int]) -> dict[str, tuple[float, ...]]:
+    """How a world learns of the picture that is made of it."""
+    return {"window": (max(size[0], 1), max(size[1], 1), View.field_of_view)}
+
+
+class Tool(NamedTuple):
+    """A scene that is used as a program: nobody walks in it, and it has its own help."""
+
+    title: str
+    help: tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
@@ -25,3 +39,6 @@ class Options:
     video: Path | None = None
     audio: Literal["openal", "simpleaudio", "none"] = "openal"
     narrate: bool = False
+    opening: Sequence[str] = ()
+    """Messages that are sent as the scene starts, and each time it is started again."""
+    tool: Tool | None = None
