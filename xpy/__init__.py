@@ -9,8 +9,10 @@ if TYPE_CHECKING:
     from xpy.assets.material import Texture as Texture
     from xpy.assets.model import Model as Model
     from xpy.assets.model import Part as Part
+    from xpy.assets.model import Pose as Pose
     from xpy.assets.sound import Sound as Sound
     from xpy.assets.text import Font as Font
+    from xpy.assets.text import panel_image as panel_image
     from xpy.assets.text import text_model as text_model
     from xpy.geometry.arrays import Vector as Vector
     from xpy.geometry.mesh import Mesh as Mesh
@@ -59,9 +61,9 @@ if TYPE_CHECKING:
 _HOMES = {
     "assets.image": "Image",
     "assets.material": "Material Texture",
-    "assets.model": "Model Part",
+    "assets.model": "Model Part Pose",
     "assets.sound": "Sound",
-    "assets.text": "Font text_model",
+    "assets.text": "Font panel_image text_model",
     "geometry.arrays": "Vector",
     "geometry.mesh": "Mesh",
     "geometry.rotations": "about facing",

@@ -42,6 +42,8 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Pose:
+    """How a jointed model stands. A mesh names its `joints`, and shares vertices by `weights`."""
+
     joints: Array
     """(J, 4, 4) matrices that take vertices from where the mesh has them to where they are now."""
     morphs: Array

@@ -1,5 +1,6 @@
 """The nodes of each class that have work to do in every step."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
@@ -82,15 +83,32 @@ class Batch(Generic[N]):
         positions: Array = known[2]
         return positions
 
-    def set_offset(self, offsets: ArrayLike) -> None:
-        """`Transform.set_offset` for every node: (n, 3)."""
-        transforms = self.world._transforms
-        transforms.write(transforms.offset, self._rows, np.asarray(offsets, float))
+    def set_offset(self, offsets: ArrayLike, nodes: "Sequence[Node] | None" = None) -> None:
+        """`Transform.set_offset` for every node, or for any others: (n, 3)."""
+        self._write(self.world._transforms.offset, offsets, nodes)
 
-    def set_turn(self, rotations: ArrayLike) -> None:
-        """`Transform.set_turn` for every node: (n, 3, 3)."""
-        transforms = self.world._transforms
-        transforms.write(transforms.turn, self._rows, np.asarray(rotations, float))
+    def set_turn(self, rotations: ArrayLike, nodes: "Sequence[Node] | None" = None) -> None:
+        """`Transform.set_turn` for every node, or for any others: (n, 3, 3)."""
+        self._write(self.world._transforms.turn, rotations, nodes)
+
+    def set_pose(self, joints: ArrayLike, nodes: "Sequence[Node] | None" = None) -> None:
+        """New `Pose.joints` for all that each node has drawn with a pose: (n, joints, 4, 4)."""
+        records = self._records if nodes is None else [node._xpy for node in nodes]
+        poses = np.array(joints, np.float32, order="C")
+        if poses.shape[:1] + poses.shape[2:] != (len(records), 4, 4):
+            raise ValueError(f"poses need the shape ({len(records)}, n, 4, 4), not {poses.shape}")
+        poses.flags.writeable = False
+        self.world._drawings.repose(records, poses)
+
+    def _write(self, column: Array, values: ArrayLike, nodes: "Sequence[Node] | None") -> None:
+        rows = self._rows if nodes is None else np.array([node._xpy.row for node in nodes], int)
+        values = np.asarray(values, float)
+        if nodes is not None and not rows.all():
+            # A removed node has the origin's row.
+            values = np.broadcast_to(values, (len(rows), *column.shape[1:]))[rows > 0]
+            rows = rows[rows > 0]
+        if len(rows):
+            self.world._transforms.write(column, rows, values)
 
     def _gather(self) -> list[Record]:
         """Membership changes only here, so that a class never sees it change under its feet."""

@@ -1,6 +1,7 @@
 """What nodes draw, kept in the arrays that a Frame holds."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -75,6 +76,17 @@ class DrawingTable(Rows):
             self.give_back(old.row)
             self.census += old.touchable and _is_sensed(record)
             self._revised.update(("matrix", "color", "visible"))
+
+    def repose(self, records: Sequence[Record], joints: Array) -> None:
+        """Changes poses alone, which is far less work than drawing again."""
+        poses = self._poses
+        for record, each in zip(records, joints, strict=True):
+            pose = None
+            for drawing in record.drawn.values() if record.drawn else ():
+                if drawing.pose:
+                    pose = pose or Pose(each, drawing.pose.morphs)
+                    drawing.pose = poses[drawing.row] = pose
+        self._revised.add("poses")
 
     def refresh(self, record: Record) -> None:
         """Its node has woken or fallen asleep."""
