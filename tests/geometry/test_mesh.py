@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 
 from assets.samples import TRIANGLE, close
-from xpy.geometry.mesh import Mesh, first_hit
-from xpy.geometry.shapes import shape
-from xpy.geometry.volumes import Box
+from xpy.geometry.mesh import Mesh
 
 
 def test_a_mesh_never_changes():
@@ -36,19 +34,3 @@ def test_an_empty_mesh_has_bounds():
 def test_faults_are_named(change, message):
     with pytest.raises(ValueError, match=message):
         Mesh(**{"vertices": TRIANGLE, "faces": [[0, 1, 2]]} | change)
-
-
-def test_lines_meet_the_box_mesh_where_they_meet_the_box_volume():
-    mesh, volume, hits = shape("box"), Box((-0.5,) * 3, (0.5,) * 3), 0
-    for start, end in np.random.default_rng(1).uniform(-1, 1, (300, 2, 3)):
-        ends = volume.crossing(start, end) or ()
-        expected = next((fraction for fraction in ends if 0 < fraction < 1), None)
-        assert first_hit(mesh.vertices, mesh.faces, start, end) == pytest.approx(expected)
-        hits += expected is not None
-    assert 50 < hits < 250
-
-
-def test_a_line_does_not_slip_between_triangles():
-    mesh = shape("sphere")
-    for vertex in mesh.vertices[::7].astype(float):
-        assert first_hit(mesh.vertices, mesh.faces, 2 * vertex, 0 * vertex) == pytest.approx(0.5)

@@ -72,18 +72,3 @@ class Mesh:
 
 
 _WIDTHS = {"normals": 3, "uvs": 2, "second_uvs": 2, "colors": 4, "joints": 4, "weights": 4}
-
-
-def first_hit(vertices: Array, triangles: Array, start: Array, end: Array) -> float | None:
-    """The fraction of the way from `start` to `end` at which that line first meets a triangle."""
-    a, b, c = (vertices[triangles[:, corner]] - start for corner in range(3))
-    way = end - start
-    # The line is inside a triangle when it passes all three edges on the same side.
-    bc = np.cross(b, c)
-    sides = np.array([np.cross(a, b) @ way, bc @ way, np.cross(c, a) @ way])
-    total = sides.sum(0)
-    # Without some slack, rounding lets a line through a corner miss every triangle around it.
-    met = (sides * np.sign(total) >= -1e-9 * abs(total)).all(0) & (total != 0)
-    fractions = (a[met] * bc[met]).sum(1) / total[met]
-    fractions = fractions[(fractions >= 0) & (fractions <= 1)]
-    return float(fractions.min()) if len(fractions) else None

@@ -1,9 +1,9 @@
 """The built-in classes of node, which a behaviour may extend. They use only what `xpy` exports."""
 
 from xpy import Node, Transform
-from xpy.nodes import figures
 from xpy.nodes.distance import DistanceTrigger
 from xpy.nodes.figures import *  # noqa: F403
+from xpy.nodes.figures import __all__ as _figures
 from xpy.nodes.grabber import Grabber
 from xpy.nodes.light import Light
 from xpy.nodes.logic import Chance, Counter
@@ -52,4 +52,4 @@ __all__ = [
     "WandTrigger",
     "World",
 ]
-__all__ += figures.__all__
+__all__ += _figures

@@ -8,6 +8,7 @@ from xpy import Batch, Seconds, Transform, Vector, about, attribute, event, mess
 from xpy.nodes.resting import keep_busy
 
 _UP = (0, 0, 1)
+_DEEP = 1e4
 
 
 class Spinner(Transform):
@@ -140,18 +141,37 @@ class Entity(Transform):
     position: Vector = attribute((0, 0, 0), "Where it stands.")
     heading: float = attribute(0, "Degrees that it is turned to the left.")
     follows_ground: bool = attribute(
-        False, "Kept for floors, which do not carry yet.", name="followGround"
+        False, "Whether it keeps to the floor beneath it.", name="followGround"
     )
+    _lift: float = state(0.0)
 
     @message
     def follow_ground(self, flag: bool = True) -> None:
-        """Sets `followGround`."""
+        """Has it keep to the floor, or with 0 return to its own height."""
         self.follows_ground = flag
 
-    @watch("position", "heading")
+    @classmethod
+    def sense_all(cls, batch: Batch[Self]) -> None:
+        for node, parent in zip(batch.nodes, batch.parent_matrices, strict=True):
+            if node.follows_ground:
+                node._settle(parent)
+
+    @watch("position", "heading", "follows_ground")
     def _stand(self) -> None:
-        self.set_offset(self.position)
+        self._lift = self._lift if self.follows_ground else 0
+        self.set_offset(np.add(self.position, (0, 0, self._lift)))
         self.set_turn(about(_UP, self.heading))
+        keep_busy(self, self.follows_ground)
+
+    def _settle(self, parent: np.ndarray) -> None:
+        """It looks down from a little above itself, so that it can pass under a bridge."""
+        x, y, z = self.world_position
+        space, eye = self.world.space, (x, y, z + 1 / self.world.metres_per_unit)
+        hits = space.raycast(eye, (x, y, z - _DEEP), floors=True)
+        hits = hits or space.raycast(eye, (x, y, z + _DEEP), floors=True)
+        if hits and abs(hits[0].point[2] - z) > 1e-9 and abs(parent[2, 2]) > 1e-9:
+            self._lift += (hits[0].point[2] - z) / float(parent[2, 2])
+            self._stand()
 
 
 class Billboard(Transform):

@@ -50,8 +50,8 @@ class Object(Grabber):
     unlit: bool = attribute(False, "Whether it shows its colours whatever the light.")
     up: Literal["y", "z"] | None = attribute(None, "The file's up axis, if not its format's.")
     drawn: bool = attribute(True, "Whether it can be seen.", name="draw")
-    wall: bool = attribute(False, "Marks it as a wall. Walls do not block yet.")
-    floor: bool = attribute(False, "Marks it as a floor. Floors do not carry yet.")
+    wall: bool = attribute(False, "Whether it stops visitors, who slide along it.")
+    floor: bool = attribute(False, "Whether it carries visitors, up ramps and steps too.")
     grabbable = False
     animation: str | None = attribute(None, "The model's own animation that is playing.")
     loop: bool = attribute(True, "Whether that repeats.")
@@ -121,6 +121,10 @@ class Object(Grabber):
         if self.texture or self.unlit:
             model = dressed(model, self.texture, self.tiles, self.unlit)
         self.draw(model, self.color, self.opacity, matrix=matrix, pose=pose, visible=self.drawn)
+
+    @watch("wall", "floor")
+    def _obstruct(self) -> None:
+        self.block(wall=self.wall, floor=self.floor)
 
     @watch("animation")
     def _animate(self) -> None:

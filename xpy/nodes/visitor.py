@@ -15,6 +15,7 @@ from xpy import (
     event,
     message,
     state,
+    watch,
 )
 from xpy.nodes.paths import Path
 
@@ -28,15 +29,18 @@ class Navigator(Transform):
     speed: float = attribute(2, "Metres a second at full stick, or the scene's units.", minimum=0)
     turn_speed: float = attribute(90, "Degrees a second at full stick.", minimum=0)
     flies: bool = attribute(False, "Whether they go where they look, up and down too.", name="fly")
-    collides: bool = attribute(True, "Kept for walls, which do not block yet.", name="collide")
+    collides: bool = attribute(True, "Whether walls stop them.", name="collide")
+    radius: float = attribute(0.25, "How near they come to a wall.", minimum=0.01)
+    step_height: float = attribute(0.4, "The highest step that they climb.", minimum=0.01)
     enabled: bool = attribute(True, "Whether they can steer.")
     _route: Any = state(None)
 
     arrived = event("It has reached the end of a path.")
 
     def check(self, checker: Checker) -> None:
-        if not checker.is_given("speed"):
-            self.speed /= self.world.metres_per_unit
+        for name in ("speed", "radius", "step_height"):
+            if not checker.is_given(name):
+                setattr(self, name, getattr(self, name) / self.world.metres_per_unit)
 
     @message
     def teleport(self, position: Vector, heading: float | None = None) -> None:
@@ -51,7 +55,7 @@ class Navigator(Transform):
 
     @message
     def collide(self, flag: bool = True) -> None:
-        """Sets `collide`."""
+        """Has walls stop them, or with 0 lets them through."""
         self.collides = flag
 
     @message
@@ -66,7 +70,7 @@ class Navigator(Transform):
 
     @message
     def follow(self, path: Path, *, over: Seconds = 0) -> None:
-        """Carries them along a path from its start, at `speed` or in that time."""
+        """Carries them along a path from its start, at `speed` or in that time, through walls."""
         self.teleport(path.in_world(0))
         seconds = over or min(path.world_length / max(self.speed, 1e-6), 1e9)
         self._route = path, self.clock, seconds
@@ -94,6 +98,11 @@ class Navigator(Transform):
                 ahead = gaze / max(float(np.linalg.norm(gaze)), 1e-9)
                 way = level @ (sideways, 0, rise) + ahead * forward
             visitor.move(way * self.speed * dt)
+
+    @watch("radius", "step_height", "collides", "flies", "_route")
+    def _embody(self) -> None:
+        radius = None if self._route else self.radius
+        self.visitor.embody(radius, self.step_height, self.collides, self.flies)
 
     def _carry_to(self, position: Vector) -> None:
         self.visitor.move(np.subtract(position, self.visitor.feet))

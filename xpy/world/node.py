@@ -160,6 +160,13 @@ class Node:
         return self._xpy.world._transforms.matrix(self._xpy.row)
 
     @property
+    def previous_matrix(self) -> Array:
+        """Its `world_matrix` as this step began; but the present one, if a message moved it."""
+        history = self._xpy.world._history
+        before = history.matrix(self._xpy)
+        return self.world_matrix if before is None or history.may_have_jumped(self._xpy) else before
+
+    @property
     def world_position(self) -> Vector:
         """Where its origin is in the world."""
         x, y, z = self._xpy.world._transforms.matrix(self._xpy.row)[:3, 3].tolist()
@@ -287,6 +294,7 @@ class Node:
     ) -> None:
         """Shows a model in its frame, in place of the last under that key. None erases it."""
         record = self._xpy
+        record.world._space._review(record)
         if model is None or record.removed:
             record.world._drawings.erase(record, key)
             return
@@ -302,6 +310,10 @@ class Node:
         tint = (*VECTOR.coerce(color), float(opacity))
         drawing = Drawing(record, model, tint, placed, pose, bool(visible), bool(touchable))
         record.world._drawings.put(key, drawing)
+
+    def block(self, *, wall: bool = False, floor: bool = False) -> None:
+        """Makes all that it draws, and is touchable, stop visitors or carry them."""
+        self._xpy.world._space._block(self._xpy, wall, floor)
 
     def publish(self, item: object, key: str = "") -> None:
         """Keeps a Lamp, Voice or any data in each Frame while it is awake. None withdraws it."""

@@ -70,6 +70,12 @@ class Record:
     drawn: "dict[str, Drawing] | None" = None
     published: "dict[str, Publication] | None" = None
     zone: "Zone | None" = None
+    blocks: int = 0
+    """Whether what it draws is WALL, FLOOR or both."""
+    made: int = 0
+    """The step in which it was made."""
+    told: int = -1
+    """The last step in which it had a message or a reset."""
     random: Random | None = None
     visitor: "Visitor | None" = None
     role: str = ""

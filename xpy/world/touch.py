@@ -7,15 +7,11 @@ import numpy as np
 
 from xpy.geometry.arrays import Array
 from xpy.geometry.matrices import inverse, transform_boxes, transform_points
-from xpy.geometry.mesh import first_hit
+from xpy.geometry.triangles import crossed
 from xpy.geometry.volumes import Box
 from xpy.world.drawings import Drawing, DrawingTable
 from xpy.world.record import Record
-
-# Past this many triangles, or while it is posed, a model is met at its box.
-_MOST_TRIANGLES = 20_000
-# A flat box must have some thickness.
-_SLACK = np.array([[-1e-6], [1e-6]])
+from xpy.world.surfaces import triangles_of
 
 
 class Touchables:
@@ -70,22 +66,14 @@ class Touchables:
         return self._placed
 
 
-def crossed(boxes: Array, start: Array, end: Array) -> Array:
-    """Which of (n, 2, 3) upright boxes the line passes through."""
-    way = end - start
-    shares = (boxes + _SLACK - start) / np.where(abs(way) < 1e-12, 1e-12, way)
-    first, last = shares.min(1).max(1), shares.max(1).min(1)
-    return np.asarray((first <= last) & (first <= 1) & (last >= 0))
-
-
 def _meeting(drawing: Drawing, start: Array, end: Array) -> float | None:
-    model = drawing.model
-    meshes = [part.mesh for part in model.parts if part.mesh.faces.shape[1] == 3]
-    if model.rest_pose or not 0 < sum(len(mesh.faces) for mesh in meshes) <= _MOST_TRIANGLES:
-        crossing = Box(*model.bounds.tolist()).crossing(start.tolist(), end.tolist())
-        return crossing[0] if crossing else None
-    shares = (first_hit(mesh.vertices, mesh.faces, start, end) for mesh in meshes)
-    return min((share for share in shares if share is not None), default=None)
+    triangles = triangles_of(drawing.model, drawing.pose)
+    if len(triangles.corners):
+        met = triangles.first_hit(start, end)
+        return met[0] if met else None
+    # Nobody could aim at a line or a point.
+    crossing = Box(*drawing.model.bounds.tolist()).crossing(start.tolist(), end.tolist())
+    return crossing[0] if crossing else None
 
 
 def box_around(record: Record) -> Box | None:

@@ -24,6 +24,7 @@ class Tree:
     def add(self, schema: Schema, parent: Record | None, at: Token) -> Record:
         row = self._world._transforms.add(parent.row if parent else 0)
         record = Record(self._world, schema, parent, at, next(self._numbers), row)
+        record.made = self._world._steps
         self.size += 1
         if parent:
             parent.children.append(record)
@@ -129,7 +130,7 @@ class Tree:
                 continue
             self._clear(record)
             record.live = record.broken = False
-            record.let, record.updating = None, True
+            record.let, record.updating, record.told = None, True, world._steps
             record.epoch = world._post.now if record.awake else 0
             record.node.__dict__.update(record.schema.fresh(record.given))
             if not record.role or record.role == "navigator":
@@ -143,6 +144,8 @@ class Tree:
         world._attachments.release(record, keep_place=False)
         for key in list(record.drawn or ()):
             world._drawings.erase(record, key)
+        world._space._review(record)
+        world._space._block(record, False, False)
         for key in list(record.published or ()):
             world._published.put(record, key, None)
         while record.listeners:

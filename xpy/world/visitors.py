@@ -14,6 +14,7 @@ from xpy.world.events import BoundEvent
 from xpy.world.frame import Presence
 from xpy.world.inputs import FIRST_VISITOR, RESTING, Axes, Sample, VisitorInput
 from xpy.world.record import Record
+from xpy.world.walking import Body, Walker
 
 if TYPE_CHECKING:
     from xpy.world.node import Node
@@ -54,6 +55,8 @@ class Visitor:
         self._samples: dict[str, Sample] = {}
         self._walked_to: Vector | None = None
         self._jumped = True
+        self._body: Body | None = None
+        self._walker: Walker | None = None
         for role, record in self._records.items():
             record.visitor, record.role = self, role
 
@@ -80,8 +83,8 @@ class Visitor:
         return cast(N, self._records[role].node) if role else node
 
     def move(self, by: ArrayLike) -> None:
-        """Carries them along, past whatever triggers lie on the way."""
-        self._jumped |= self.navigator.translate != self._walked_to
+        """Carries them along, past whatever triggers lie on the way. Walls stop them."""
+        self._notice_jump()
         self.navigator.translate = np.add(self.navigator.translate, by).tolist()
         self._walked_to = self.navigator.translate
 
@@ -98,12 +101,29 @@ class Visitor:
         if heading is not None:
             self.turn(heading - self.heading)
         self.move(np.subtract(position, self.feet))
-        self._jumped = True
+        self._jump()
+
+    def embody(
+        self, radius: float | None, step: float = 0, collides: bool = True, flies: bool = False
+    ) -> None:
+        """Has them meet walls and floors, as a navigator does. With no radius they meet none."""
+        body = Body(float(radius), float(step), bool(collides), bool(flies)) if radius else None
+        if body != self._body:
+            self._body, self._walker = body, None
+
+    def _jump(self) -> None:
+        navigator = self._records["navigator"]
+        self._jumped, self._walker, navigator.told = True, None, navigator.world._steps
+
+    def _notice_jump(self) -> None:
+        if self.navigator.translate != self._walked_to:
+            self._jump()
+            self._walked_to = self.navigator.translate
 
     def _has_jumped(self) -> bool:
         """Since this was last asked."""
-        jumped = self._jumped or self.navigator.translate != self._walked_to
-        self._jumped, self._walked_to = False, self.navigator.translate
+        self._notice_jump()
+        jumped, self._jumped = self._jumped, False
         return jumped
 
     def _take(self, given: VisitorInput) -> None:
@@ -186,7 +206,8 @@ class Visitors:
             self._world._tree.reset(visitor._records.values())
             self.rest(visitor)
         self._has_been_used = True
-        visitor.name, visitor.present, visitor._jumped = name, True, True
+        visitor.name, visitor.present = name, True
+        visitor._jump()
         return visitor
 
     def _add(self, name: str) -> Visitor:

@@ -13,6 +13,7 @@ from xpy.world.drawings import DrawingTable
 from xpy.world.faults import Faults
 from xpy.world.frame import Frame, Happening
 from xpy.world.glides import Glides
+from xpy.world.history import History
 from xpy.world.inputs import TICKS_PER_SECOND, Inputs, Request
 from xpy.world.kinds import Kind, Problem, flatten
 from xpy.world.linker import Linker
@@ -22,6 +23,7 @@ from xpy.world.published import Published
 from xpy.world.record import Record
 from xpy.world.references import Library
 from xpy.world.scope import Scope
+from xpy.world.space import Space
 from xpy.world.transforms import Transforms
 from xpy.world.tree import Tree
 from xpy.world.visitors import Visitor, Visitors
@@ -63,6 +65,8 @@ class World:
         self._drawings = DrawingTable(self._transforms)
         self._published = Published(self._transforms)
         self._zones = Zones(self)
+        self._history = History(self)
+        self._space = Space(self)
         self._messages_named: set[str] = set()
         self._ticks = self._steps = self._searched = 0
 
@@ -87,6 +91,11 @@ class World:
         return self._post.visitor or self._visitors.first
 
     @property
+    def space(self) -> Space:
+        """Finds what is in a place, or on a line."""
+        return self._space
+
+    @property
     def nodes(self) -> list["Node"]:
         """Every node, parents first."""
         return [record.node for record in self._root.subtree()]
@@ -109,6 +118,7 @@ class World:
         self._steps += 1
         post.begin_step()
         self._transforms.free_removed()
+        self._history.begin_step()
         self._visitors.take(inputs.visitors)
         if inputs.channels:
             self.channels = {**self.channels, **inputs.channels}
@@ -117,6 +127,7 @@ class World:
             self._request(request)
         self._glides.advance()
         self._batches.update(inputs.ticks / TICKS_PER_SECOND)
+        self._space._walk(inputs.ticks / TICKS_PER_SECOND)
         self._zones.sense()
         self._batches.sense()
         post.deliver(self._ticks)
@@ -127,7 +138,7 @@ class World:
         self._post.forgive()
         self._tree.restart(self._root, self._announce)
         for visitor in self._visitors.all:
-            visitor._jumped = True
+            visitor._jump()
 
     def _start(self, inputs: Inputs) -> None:
         self._visitors.rest(self._visitors.all[0])

@@ -1,0 +1,1 @@
+"""How an upright body moves among triangles."""

@@ -1,0 +1,58 @@
+"""Where nodes were when this step began, so that what moves fast is not missed."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from xpy.geometry.arrays import Array
+from xpy.world.record import Record
+
+if TYPE_CHECKING:
+    from xpy.world.world import World
+
+
+class History:
+    """It keeps nothing until it is first asked."""
+
+    def __init__(self, world: "World") -> None:
+        self._world = world
+        self._is_wanted = False
+        self._matrices = np.zeros((0, 4, 4))
+        self._revision = -1
+
+    def begin_step(self) -> None:
+        if not self._is_wanted:
+            return
+        transforms = self._world._transforms
+        transforms.update()
+        if len(self._matrices) != len(transforms.world):
+            self._matrices = transforms.world.copy()
+        elif self._revision != transforms.revision:
+            moved = np.flatnonzero(transforms.stamp[: transforms.count] > self._revision)
+            self._matrices[moved] = transforms.world[moved]
+        self._revision = transforms.revision
+
+    def matrices(self, rows: Array) -> Array:
+        """Jumps and all. A row that is newer than the step may hold anything."""
+        self._is_wanted = True
+        if rows.max(initial=0) >= len(self._matrices):
+            return np.asarray(self._world._transforms.world[rows])
+        return np.asarray(self._matrices[rows])
+
+    def matrix(self, record: Record) -> Array | None:
+        """None if it has not moved, or is new."""
+        self._is_wanted = True
+        transforms = self._world._transforms
+        transforms.update()
+        is_known = record.row < len(self._matrices) and record.made < self._world._steps
+        if not is_known or transforms.stamp[record.row] <= self._revision:
+            return None
+        return np.array(self._matrices[record.row])
+
+    def may_have_jumped(self, record: Record) -> bool:
+        """What a message or a reset moves, it moves at once, past nothing on the way."""
+        while record.parent:
+            if record.told == self._world._steps:
+                return True
+            record = record.parent
+        return False

@@ -1,0 +1,73 @@
+"""Answers what is where, and holds visitors to the walls and floors."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xpy.geometry.volumes import Box
+from xpy.geometry.walking.stride import FLOOR, WALL
+from xpy.world.obstacles import Obstacles
+from xpy.world.record import Record
+from xpy.world.surfaces import Hit, Surfaces
+from xpy.world.walking import Walker
+
+if TYPE_CHECKING:
+    from xpy.world.node import Node
+    from xpy.world.world import World
+
+
+class Space:
+    """A world's `space`. It knows what awake nodes draw, seen or not, that is touchable."""
+
+    def __init__(self, world: "World") -> None:
+        self._world = world
+        self._obstacles = Obstacles(world)
+        self._everything: Surfaces | None = None
+
+    def near(self, box: Box) -> list["Node"]:
+        """The nodes that may draw something in that box, or have passed through it in this step."""
+        found = {drawing.record for drawing in self._all().around(*np.array(box.bounds, float))}
+        return [record.node for record in sorted(found, key=lambda record: record.number)]
+
+    def raycast(self, start: ArrayLike, end: ArrayLike, floors: bool = False) -> list[Hit]:
+        """Where a line first meets each node, or each floor, with the nearest first."""
+        surfaces = self._obstacles if floors else self._all()
+        hits = surfaces.hits(np.array(start, float), np.array(end, float))
+        firsts: dict[Record, Hit] = {}
+        for hit in sorted(hits, key=lambda hit: (hit.distance, hit.node._xpy.number)):
+            if not floors or hit.node._xpy.blocks & FLOOR:
+                firsts.setdefault(hit.node._xpy, hit)
+        return list(firsts.values())
+
+    def _block(self, record: Record, wall: bool, floor: bool) -> None:
+        blocks = WALL * bool(wall) | FLOOR * bool(floor)
+        if blocks != record.blocks:
+            record.blocks = blocks
+            self._obstacles.review(record, bool(blocks))
+            self._obstacles.revision += 1
+
+    def _review(self, record: Record) -> None:
+        """What it draws is about to change, or it has woken or fallen asleep."""
+        if record.blocks:
+            self._obstacles.review(record)
+        if self._everything:
+            self._everything.review(record)
+
+    def _walk(self, dt: float) -> None:
+        self._obstacles.prepare()
+        for visitor in self._world.visitors:
+            visitor._notice_jump()
+            if visitor._body and self._obstacles.drawings:
+                visitor._walker = visitor._walker or Walker(self._world, visitor, visitor._body)
+                visitor._walker.walk(dt)
+            else:
+                visitor._walker = None
+
+    def _all(self) -> Surfaces:
+        if self._everything is None:
+            self._everything = Surfaces(self._world)
+            for record in self._world._root.subtree():
+                if record.drawn:
+                    self._everything.review(record)
+        return self._everything
