@@ -44,12 +44,12 @@ class Trigger(Node):
         """Stops it firing."""
         self.enabled = False
 
-    def trip(self, fired: BoundEvent, visitor: Visitor | None = None) -> None:
+    def trip(self, fired: BoundEvent, visitor: Visitor | None = None, *data: object) -> None:
         """Fires one of its events, unless it is disabled or `once` forbids."""
         if self.enabled and fired not in self._spent:
             if self.once:
                 self._spent.add(fired)
-            fired.fire(user=visitor)
+            fired.fire(*data, user=visitor)
 
 
 class UserTrigger(Trigger):
@@ -101,14 +101,15 @@ class PointAtTrigger(_Clickable):
     """Fires when a wand points at its volume or, if it has none, at the objects inside it."""
 
     distance: float | None = attribute(None, "From how far away; with none, any.", minimum=0)
+    through_walls: bool = attribute(False, "Whether it fires with a visible wall in the way.")
 
     start = event("A wand has begun to point at it.", user=Visitor)
     stop = event("A wand has turned away.", user=Visitor)
 
-    @watch("enabled", "sphere", "box", "distance")
+    @watch("enabled", "sphere", "box", "distance", "through_walls")
     def _arm(self) -> None:
         volume, shaped = self.sphere or self.box, bool(self.children)
-        self.sense("aim" if self.enabled else None, volume, geometry=shaped, reach=self.distance)
+        self.sense("aim" if self.enabled else None, volume, geometry=shaped, reach=self.distance, through_walls=self.through_walls)
 
     def on_enter(self, visitor: Visitor) -> None:
         self.trip(self.start, visitor)

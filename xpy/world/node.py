@@ -261,12 +261,13 @@ class Node:
         *,
         geometry: bool = False,
         reach: float | None = None,
+        through_walls: bool = False,
     ) -> None:
         """Has the `on_...` methods called for each visitor's "head", "wand" or "aim".
 
         The zone is the volume, else with `geometry` all that is touchable in and inside this node,
         else all space. `reach` is how far the aim goes, or how near to geometry is near enough.
-        A part of None ends it.
+        Visible walls stop the aim, unless `through_walls`. A part of None ends it.
         """
         record = self._xpy
         if part is None or record.removed:
@@ -276,7 +277,8 @@ class Node:
         else:
             reach = (math.inf if part == "aim" else 0) if reach is None else float(reach)
             volume = vetted_volume(volume)
-            record.world._zones.put(Zone(record, part, volume, geometry and not volume, reach))
+            zone = Zone(record, part, volume, geometry and not volume, reach, bool(through_walls))
+            record.world._zones.put(zone)
 
     # Reaching the outside
 

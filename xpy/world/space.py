@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from xpy.geometry.arrays import Array
 from xpy.geometry.volumes import Box
 from xpy.geometry.walking.stride import FLOOR, WALL
+from xpy.world.drawings import Drawing
 from xpy.world.obstacles import Obstacles
 from xpy.world.record import Record
 from xpy.world.surfaces import Hit, Surfaces
@@ -32,13 +34,16 @@ class Space:
 
     def raycast(self, start: ArrayLike, end: ArrayLike, floors: bool = False) -> list[Hit]:
         """Where a line first meets each node, or each floor, with the nearest first."""
-        surfaces = self._obstacles if floors else self._all()
-        hits = surfaces.hits(np.array(start, float), np.array(end, float))
+        line = np.array([start, end], float)
+        hits = self._obstacles.hits(line, _is_floor) if floors else self._all().hits(line, bool)
         firsts: dict[Record, Hit] = {}
         for hit in sorted(hits, key=lambda hit: (hit.distance, hit.node._xpy.number)):
-            if not floors or hit.node._xpy.blocks & FLOOR:
-                firsts.setdefault(hit.node._xpy, hit)
+            firsts.setdefault(hit.node._xpy, hit)
         return list(firsts.values())
+
+    def _first_wall(self, start: Array, end: Array) -> float:
+        hits = self._obstacles.hits(np.array([start, end]), _hides)
+        return min((hit.distance for hit in hits), default=np.inf)
 
     def _block(self, record: Record, wall: bool, floor: bool) -> None:
         blocks = WALL * bool(wall) | FLOOR * bool(floor)
@@ -71,3 +76,11 @@ class Space:
                 if record.drawn:
                     self._everything.review(record)
         return self._everything
+
+
+def _is_floor(drawing: Drawing) -> bool:
+    return bool(drawing.record.blocks & FLOOR)
+
+
+def _hides(drawing: Drawing) -> bool:
+    return drawing.visible and bool(drawing.record.blocks & WALL)

@@ -1,6 +1,6 @@
 """What nodes draw, as triangles that can be bumped into and shot at."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -79,13 +79,16 @@ class Surfaces(BoxTable):
     def placement(self, drawing: Drawing) -> Array:
         return np.asarray(self._transforms.world[drawing.record.row] @ drawing.matrix)
 
-    def hits(self, start: Array, end: Array) -> Iterator[Hit]:
+    def hits(self, line: Array, counts: Callable[[Drawing], bool]) -> Iterator[Hit]:
         self.update()
+        start, end = line
         length = float(np.linalg.norm(end - start))
         for drawing in filter(None, map(self.drawings.get, self.rows_along(start, end))):
+            if not counts(drawing):
+                continue
             matrix = self.placement(drawing)
-            line = transform_points(inverse(matrix), [start, end])
-            if met := triangles_of(drawing.model, drawing.pose).first_hit(*line):
+            seen = transform_points(inverse(matrix), line)
+            if met := triangles_of(drawing.model, drawing.pose).first_hit(*seen):
                 a, b, c = transform_points(matrix, met[1])
                 normal = np.cross(b - a, c - a)
                 normal /= np.copysign(np.linalg.norm(normal) or 1, normal @ (start - end))
@@ -128,9 +131,8 @@ class Surfaces(BoxTable):
 def _is_alike(old: Drawing | None, new: Drawing) -> bool:
     if old is None or old is new:
         return old is new
-    return (
-        old.model is new.model and old.pose is new.pose and np.array_equal(old.matrix, new.matrix)
-    )
+    is_same = (old.model, old.pose, old.visible) == (new.model, new.pose, new.visible)
+    return is_same and np.array_equal(old.matrix, new.matrix)
 
 
 def _vector(array: Array) -> Vector:

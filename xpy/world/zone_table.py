@@ -26,6 +26,7 @@ class Zone:
     geometry: bool
     reach: float
     """How far the aim goes, or how near the head or wand must come to the geometry."""
+    through_walls: bool
     row: int = -1
 
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # The longest aim, in the scene's units.
 _HORIZON = 1e5
+# What lies in a wall's surface is not behind it.
+_FLUSH = 0.01
 # At one place, leaving comes before entering, except where a zone is only grazed.
 _EXIT, _ENTER, _GRAZE = range(3)
 
@@ -69,6 +71,8 @@ class Zones:
 
     def sense(self) -> None:
         revisions = {part: t.update() for part, t in self._tables.items() if t.zones or t.shaped}
+        if "aim" in revisions:
+            revisions["aim"] += (self._world._space._obstacles.update(),)
         for visitor in self._world._visitors.all:
             jumped = visitor._has_jumped()
             for part in PARTS:
@@ -142,8 +146,9 @@ class Zones:
         met = [(zone, span[0]) for zone, span in spans if span]
         if table.shaped:
             met += [(table.shaped[r], share) for r, share in table.touchables.along(start, end)]
+        wall = self._world._space._first_wall(start, end) if met else 0
         for zone, share in met:
-            if share * _HORIZON <= zone.reach:
+            if share * _HORIZON <= min(zone.reach, _HORIZON if zone.through_walls else wall + _FLUSH):
                 yield _Meeting(zone, share * _HORIZON)
 
     def _span(self, zone: Zone, start: Array, end: Array) -> tuple[float, float] | None:
