@@ -47,7 +47,7 @@ def encode(
     if skeleton.axes[:, 1:].any():
         quaternions = multiply(multiply(inverse(skeleton.axes), quaternions), skeleton.axes)
     slack = _NO_SLIDE * max(abs(skeleton.offsets).max(), 1e-30)
-    slid = (abs(translations - skeleton.offsets) > slack).any(0)
+    slid = np.asarray((abs(translations - skeleton.offsets) > slack).any(0))
     channels, columns, limits = [], [], []
     for joint, listed in enumerate(skeleton.channels):
         span = skeleton.columns(joint)

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
@@ -14,9 +16,13 @@ from xpy.motion.formats.amc_reader import USUAL_RATE, read_amc, to_channels
 from xpy.motion.formats.asf_reader import read_asf
 from xpy.motion.formats.bvh_reader import read_bvh
 from xpy.motion.formats.bvh_writer import bvh_text
+from xpy.motion.formats.marker_files import marker_text, read_markers
+from xpy.motion.formats.tables import read_tracks, tracks_text
 from xpy.motion.formats.text import LARGEST, Source
 from xpy.motion.formats.writing import write_file, write_pair
+from xpy.motion.markers import Markers, Tracks
 from xpy.motion.motion import Motion
+from xpy.motion.skeleton import Skeleton
 
 PathName: TypeAlias = str | os.PathLike[str]
 
@@ -76,7 +82,7 @@ def save(motion: Motion, path: PathName) -> None:
     """
     path = Path(path)
     suffix = path.suffix.lower()
-    try:
+    with _refusing(path):
         if motion.values.size and not max(motion.values.max(), -motion.values.min()) <= LARGEST:
             raise MotionError("the motion has channels that are not numbers, or are far too large")
         if suffix == ".bvh":
@@ -88,5 +94,30 @@ def save(motion: Motion, path: PathName) -> None:
             )
         else:
             raise MotionError("end its name in .bvh or .amc, to say which format to write")
+
+
+def load_markers(path: PathName, skeleton: Skeleton | None = None) -> Markers:
+    """Reads lines of `name joint x y z`. Given a skeleton, it checks that each joint is there."""
+    return read_markers(Source(Path(path)), skeleton)
+
+
+def save_markers(markers: Markers, path: PathName) -> None:
+    with _refusing(Path(path)):
+        write_file(Path(path), marker_text(markers))
+
+
+def load_tracks(path: PathName, rate: float | None = None) -> Tracks:
+    """Reads a KSample CSV. An empty cell or a missing row is a gap. `rate` overrules KTime."""
+    return read_tracks(Source(Path(path)), rate)
+
+
+def save_tracks(tracks: Tracks, path: PathName) -> None:
+    write_file(Path(path), tracks_text(tracks))
+
+
+@contextmanager
+def _refusing(path: Path) -> Iterator[None]:
+    try:
+        yield
     except MotionError as error:
         raise AssetError(path, str(error)) from None

@@ -32,8 +32,8 @@ class Placement(NamedTuple):
 
     def points(self, joints: ArrayLike, offsets: ArrayLike) -> Array:
         """Where points are that are fixed to joints, given in those joints' own axes."""
-        which = np.asarray(joints, np.int64)
-        turned = np.einsum("...ij,...j->...i", self.rotations[..., which, :, :], offsets)
+        which, vectors = np.asarray(joints, np.int64), np.asarray(offsets, float)
+        turned = np.einsum("...ij,...j->...i", self.rotations[..., which, :, :], vectors)
         return np.asarray(self.origins[..., which, :] + turned)
 
 
@@ -95,11 +95,15 @@ def positions_of(skeleton: Skeleton, values: Array) -> Array:
     if kernels := kernels_for(positions.size > 3 * LARGE_JOINT_FRAMES):
         kernels.place_frames(*skeleton.tables, values, positions, np.empty((0, 0, 3, 3)))
         return positions
-    step = max(1, 20_000 // len(skeleton))
-    for start in range(0, len(values), step):
-        placement = place_channels(skeleton, values[start : start + step])
-        positions[start : start + step] = reported(skeleton, placement)
+    for block in blocks(len(values), len(skeleton)):
+        positions[block] = reported(skeleton, place_channels(skeleton, values[block]))
     return positions
+
+
+def blocks(frames: int, joints: int) -> list[slice]:
+    """Runs of frames short enough that numpy's temporaries stay in the processor's cache."""
+    step = max(1, 8192 // joints)
+    return [slice(start, start + step) for start in range(0, frames, step)]
 
 
 def reported(skeleton: Skeleton, placement: Placement) -> Array:

@@ -14,9 +14,11 @@ from xpy.motion import kinematics
 from xpy.motion.channels import encode, quaternions_of, translations_of
 from xpy.motion.compiled import kernels_for
 from xpy.motion.errors import MotionError
-from xpy.motion.kinematics import Placement, Pose
+from xpy.motion.kinematics import Placement, Pose, blocks
 from xpy.motion.quaternions import aligned, log
 from xpy.motion.skeleton import Skeleton
+
+MAX_JOINT_FRAMES = 100_000_000
 
 Form: TypeAlias = Literal["euler", "quaternion", "exponential"]
 
@@ -87,6 +89,20 @@ class Motion:
         """Seconds from the first frame to the last."""
         return (len(self) - 1) / self.rate
 
+    def check_frames(self, *frames: int) -> None:
+        """Raises MotionError unless these are frames of the motion, in order."""
+        for frame in frames:
+            if not 0 <= frame < len(self):
+                raise MotionError(f"there is no frame {frame}; they run from 0 to {len(self) - 1}")
+        if list(frames) != sorted(frames):
+            raise MotionError("the last frame must come after the first")
+
+    def with_poses(self, quaternions: Array, translations: Array) -> Self:
+        """As many new poses as it has frames, with angles as near the old ones as can be."""
+        return self.from_quaternions(
+            self.skeleton, self.rate, quaternions, translations, self.values
+        )
+
     def positions(self, form: Form = "euler") -> Array:
         """(frames, joints, 3) in the world. An ASF bone's position is its far end."""
         if form == "euler":
@@ -141,16 +157,20 @@ class Motion:
     @cached_property
     def _quaternions(self) -> Array:
         turns = np.empty((len(self), len(self.skeleton), 4))
-        step = max(1, 20_000 // len(self.skeleton))
-        for start in range(0, len(self), step):
-            turns[start : start + step] = quaternions_of(
-                self.skeleton, self.values[start : start + step]
-            )
+        for block in blocks(len(self), len(self.skeleton)):
+            turns[block] = quaternions_of(self.skeleton, self.values[block])
         return _read_only(aligned(turns))
 
     @cached_property
     def _translations(self) -> Array:
         return _read_only(translations_of(self.skeleton, self.values))
+
+
+def check_size(frames: float, skeleton: Skeleton) -> int:
+    """Refuses to make a motion that could not be loaded again."""
+    if not frames * len(skeleton) <= MAX_JOINT_FRAMES:
+        raise MotionError(f"its joints times its frames pass the limit of {MAX_JOINT_FRAMES:,}")
+    return int(frames)
 
 
 def _read_only(array: Array) -> Array:

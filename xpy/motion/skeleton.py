@@ -131,6 +131,14 @@ class Skeleton:
                 found.add(index)
         return sorted(found)
 
+    def among(self, branches: Sequence[str | int]) -> Array:
+        """For each joint, whether it is in one of these branches. None at all means every joint."""
+        tops = [branches] if isinstance(branches, str) else branches
+        chosen = np.full(len(self), not len(tops))
+        for top in tops:
+            chosen[self.branch(top)] = True
+        return chosen
+
     def columns(self, joint: str | int) -> slice:
         """Where this joint's channels are in a frame."""
         index = self.index(joint)

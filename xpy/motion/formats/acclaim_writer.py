@@ -54,10 +54,10 @@ def _bones(motion: Motion) -> tuple[list[_Bone], Array]:
     if (roots := int((skeleton.parents < 0).sum())) > 1:
         raise MotionError(f"ASF holds one figure, and this has {roots} roots; save it as BVH")
     offsets, slides = skeleton.offsets.copy(), skeleton.layout.slide_columns
-    is_sliding = (slides >= 0).any(1)
+    is_sliding = slides.max(1) >= 0
     if not skeleton.is_acclaim:
         # Few readers of ASF know of bones that slide, or heed the root's position.
-        for joint in np.flatnonzero(is_sliding[1:]) + 1:
+        for joint in (np.flatnonzero(is_sliding[1:]) + 1).tolist():
             path = motion.translations()[:, joint]
             if not np.ptp(path, axis=0).any():
                 offsets[joint], is_sliding[joint] = path[0], False

@@ -12,8 +12,8 @@ from xpy.geometry.arrays import Array
 from xpy.motion import compiled
 from xpy.motion.errors import count
 from xpy.motion.formats.bvh_header import Header, read_header
-from xpy.motion.formats.text import LARGEST, MAX_BYTES, MAX_JOINT_FRAMES, Source
-from xpy.motion.motion import Motion
+from xpy.motion.formats.text import LARGEST, MAX_BYTES, Source
+from xpy.motion.motion import MAX_JOINT_FRAMES, Motion
 from xpy.motion.skeleton import Skeleton
 
 # Small enough to stay in the processor's cache between being read and being scanned.

@@ -31,7 +31,8 @@ def for_bvh(motion: Motion) -> Motion:
     """
     old = motion.skeleton
     kept: list[int] = []
-    parents, offsets, channels, columns = [], [], [], []
+    columns: list[Array] = []
+    parents, offsets, channels = [], [], []
     ends = old.ends.copy()
     waiting = [(int(root), -1, np.zeros(3)) for root in np.flatnonzero(old.parents < 0)[::-1]]
     while waiting:

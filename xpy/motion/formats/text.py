@@ -10,11 +10,11 @@ from xpy.assets.files import AssetError, decode
 from xpy.assets.reading import read_asset
 from xpy.geometry.arrays import Array
 from xpy.motion.errors import count
+from xpy.motion.motion import MAX_JOINT_FRAMES
 
 MAX_BYTES = 2**30
 MAX_JOINTS = 4096
 MAX_DEPTH = 512
-MAX_JOINT_FRAMES = 100_000_000
 LARGEST = 1e15
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")

@@ -1,0 +1,203 @@
+"""Inverse kinematics: turns a limb so that its hand or foot goes to a place."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xpy.geometry.arrays import Array
+from xpy.geometry.rotations import from_quaternion
+from xpy.motion.anatomy import limb_of
+from xpy.motion.channels import to_angles
+from xpy.motion.curves import ease_in_out
+from xpy.motion.errors import MotionError
+from xpy.motion.kinematics import Pose
+from xpy.motion.limits import freedoms, near_bounds
+from xpy.motion.linkage import Linkage
+from xpy.motion.motion import Motion
+from xpy.motion.quaternions import exp, inverse, multiply
+from xpy.motion.skeleton import TURNS
+
+
+class Reach(NamedTuple):
+    pose: Pose
+    """The whole figure."""
+    miss: float
+    """How far short of the target the limits or the limb's length left it."""
+    angles: Array
+    """The limb's own angles, from which the next `Limb.reach` can start."""
+
+
+class Limb:
+    """A joint, and those above it that may turn to carry it. Make one, and drag it often."""
+
+    joints: list[int]
+    """From the top of the limb to its hand or foot."""
+
+    def __init__(self, motion: Motion, joint: str | int, base: str | int | None = None) -> None:
+        """`base` is the highest joint that may turn; by default, where the limb meets the trunk."""
+        self._motion, skeleton = motion, motion.skeleton
+        chain = skeleton.chain(joint)
+        name = skeleton.names[chain[-1]]
+        if base is not None and skeleton.index(base) not in chain:
+            raise MotionError(f'"{name}" does not hang from "{base}"')
+        top = limb_of(skeleton, chain[-1])[0] if base is None else skeleton.index(base)
+        self.joints = chain[chain.index(top) :]
+        self._freedoms = freedoms(motion, self.joints)
+        self._point = skeleton.ends[chain[-1]] * skeleton.is_acclaim
+        movers = self._freedoms if self._point.any() else self._freedoms[:-1]
+        if not any(freedom.order for freedom in movers):
+            raise MotionError(f'no joint of its own limb moves "{name}"; choose a hand or a foot')
+        self._bounds = np.concatenate([freedom.bounds for freedom in self._freedoms])
+        self._is_own = np.array([each.is_own for each in self._freedoms for _ in each.order])
+        self._splits = np.cumsum([len(freedom.order) for freedom in self._freedoms])[:-1]
+        self._posed: tuple[int, Linkage, Array] | None = None
+
+    def reach(
+        self, frame: int, target: ArrayLike, start: Reach | None = None, keep_turn: bool = False
+    ) -> Reach:
+        """That frame's pose, with the joint's position as near `target` as it can be.
+
+        While dragging, pass the last answer as `start`, and the limb will not jump.
+        `keep_turn` keeps the hand or foot turned in the world as it was.
+        """
+        self._motion.check_frames(frame)
+        change = None if start is None else start.angles - self._linkage(frame)[1]
+        angles, miss = self._solved(frame, _point(target), 1.0, change, keep_turn)
+        turns, slides = self._motion[[frame]].pose(0)
+        turns[self.joints] = self._turns(angles[None])[0]
+        return Reach(Pose(turns, slides), miss, angles)
+
+    def carry(
+        self, first: int, targets: Array, ease: float, keep_turn: bool = False
+    ) -> tuple[Motion, float]:
+        """The motion with a target for each frame from `first` on, and the worst miss."""
+        motion, last = self._motion, first + len(targets) - 1
+        width = min(ease * motion.rate, 1e9)
+        low, high = max(0, first - math.ceil(width)), min(len(motion) - 1, last + math.ceil(width))
+        path = motion[low : high + 1].positions()[:, self.joints[-1]]
+        solved, worst = np.empty((len(path), len(self._bounds))), 0.0
+        # Outward from the middle, each frame starting from its neighbour's answer.
+        for frame in (*range(first, high + 1), *range(first - 1, low - 1, -1)):
+            nearest = min(max(frame, first), last)
+            weight = _weight(abs(frame - nearest), width)
+            change = None
+            if frame != first:
+                neighbour = frame - 1 if frame > first else frame + 1
+                change = solved[neighbour - low] - self._captured(neighbour)
+                change *= weight / max(
+                    _weight(max(first - neighbour, neighbour - last), width), 1e-9
+                )
+            target = path[frame - low] + weight * (targets[nearest - first] - path[nearest - low])
+            solved[frame - low], miss = self._solved(frame, target, weight, change, keep_turn)
+            worst = max(worst, miss * (frame == nearest))
+        return self._written(low, solved), worst
+
+    def _solved(
+        self, frame: int, target: Array, weight: float, change: Array | None, keep_turn: bool
+    ) -> tuple[Array, float]:
+        linkage, captured = self._linkage(frame)
+        # A capture may pass its limits. Stated ones take hold as the edit does; ours give way.
+        excess = captured - captured.clip(*np.nan_to_num(self._bounds, posinf=1e30, neginf=-1e30).T)
+        excess *= 1 - weight * self._is_own
+        bounds = self._bounds + np.column_stack([np.minimum(excess, 0), np.maximum(excess, 0)])
+        bounds = np.radians(np.where(np.isnan(self._bounds), captured[:, None], bounds))
+        start = np.radians(captured if change is None else captured + change)
+        facing = linkage.placed(np.radians(captured))[1] if keep_turn else None
+        angles, miss = linkage.solve(start, bounds, target, facing, is_cold=change is None)
+        return np.degrees(angles), miss
+
+    def _linkage(self, frame: int) -> tuple[Linkage, Array]:
+        if self._posed is None or self._posed[0] != frame:
+            motion = self._motion
+            origins, rotations = motion.placement_at(frame)
+            parent = motion.skeleton.parents[self.joints[0]]
+            slides = motion.translations()[frame, self.joints].copy()
+            above = rotations[parent] if parent >= 0 else np.eye(3)
+            slides[0] = above.T @ origins[self.joints[0]]
+            links = [
+                (
+                    slide,
+                    from_quaternion(each.before),
+                    from_quaternion(each.after),
+                    [TURNS.index(n) for n in each.order],
+                )
+                for slide, each in zip(slides, self._freedoms, strict=True)
+            ]
+            self._posed = frame, Linkage(above, links, self._point), self._captured(frame)
+        return self._posed[1:]
+
+    def _captured(self, frame: int) -> Array:
+        motion, found = self._motion, []
+        for joint, freedom in zip(self.joints, self._freedoms, strict=True):
+            if freedom.is_own:
+                columns = motion.skeleton.layout.turn_columns[joint]
+                found.append(
+                    near_bounds(motion.values[frame, columns[columns >= 0]], freedom.bounds)
+                )
+            else:
+                found.append(freedom.angles(motion.quaternions()[[frame], joint])[0])
+        return np.concatenate(found)
+
+    def _turns(self, angles: Array) -> Array:
+        """(frames, joints of the limb, 4)"""
+        found = []
+        for freedom, own in zip(self._freedoms, np.split(angles, self._splits, 1), strict=True):
+            turn = np.tile(freedom.before, (len(angles), 1))
+            for name, degrees in zip(freedom.order, own.T, strict=True):
+                turn = multiply(
+                    turn, exp(np.radians(degrees)[:, None] * np.eye(3)[TURNS.index(name)])
+                )
+            found.append(multiply(turn, freedom.after))
+        return np.stack(found, 1)
+
+    def _written(self, low: int, angles: Array) -> Motion:
+        motion, frames = self._motion, slice(low, low + len(angles))
+        skeleton, values = motion.skeleton, motion.values.copy()
+        turns = self._turns(angles)
+        parts = zip(self.joints, self._freedoms, np.split(angles, self._splits, 1), strict=True)
+        for at, (joint, freedom, own) in enumerate(parts):
+            columns = skeleton.layout.turn_columns[joint, : len(freedom.order)]
+            if not freedom.is_own:
+                axes = skeleton.axes[joint]
+                order = tuple(name for name in skeleton.channels[joint] if name in TURNS)
+                inner = multiply(multiply(inverse(axes), turns[:, at]), axes)
+                own = to_angles(inner, order, values[frames, columns])
+            values[frames, columns] = own
+        return Motion(skeleton, motion.rate, values)
+
+
+def reach(
+    motion: Motion,
+    joint: str | int,
+    target: ArrayLike,
+    first: int,
+    last: int | None = None,
+    *,
+    ease: float = 0.5,
+    base: str | int | None = None,
+    keep_turn: bool = False,
+) -> tuple[Motion, float]:
+    """Holds a hand or foot at `target` from frame `first` to `last`, and gives the worst miss too.
+
+    `target` is a point, or one for each of those frames. The change fades in before, and out
+    after, over `ease` seconds.
+    """
+    last = first if last is None else last
+    motion.check_frames(first, last)
+    if not ease >= 0:
+        raise MotionError("the ease must be 0 seconds or more")
+    targets = _point(target, (last - first + 1, 3))
+    return Limb(motion, joint, base).carry(first, targets, ease, keep_turn)
+
+
+def _weight(frames_away: int, width: float) -> float:
+    return float(ease_in_out(np.array(1 - frames_away / max(width, 1e-9))))
+
+
+def _point(target: ArrayLike, shape: tuple[int, ...] = (3,)) -> Array:
+    point = np.asarray(target, float)
+    if point.shape not in ((3,), shape) or not (abs(point) < 1e15).all():
+        raise MotionError("a target must be three numbers")
+    return np.broadcast_to(point, shape)
