@@ -45,18 +45,21 @@ class Value(Declaration):
     def kind(self) -> Kind:
         return kind_of(self._annotation())
 
-    def __set__(self, node: "Node", value: Any) -> None:
-        self.store(node, value)
-
     def store(self, node: "Node", value: Any) -> None:
         node.__dict__[self.python_name] = value
         record = node._xpy
         if record.batch:
             record.batch._columns.pop(self.python_name, None)
             record.batch.cache.clear()
-        if record.live:
-            for watcher in record.schema.watchers_of.get(self.python_name, ()):
-                record.world._tree.guard(record, watcher, node)
+        if record.live and self.python_name in record.schema.watchers_of:
+            for watcher in record.schema.watchers_of[self.python_name]:
+                try:
+                    watcher(node)
+                except (Exception, SystemExit) as error:
+                    record.world._tree.fail(record, error)
+
+    def __set__(self, node: "Node", value: Any) -> None:
+        self.store(node, value)
 
 
 class State(Value):

@@ -67,7 +67,9 @@ class Link(Route):
                     return
             arguments = self._fixed
             if arguments is None:
-                arguments = tuple([getter(data, visitor) for getter in self._getters])
+                arguments = ()
+                for getter in self._getters:
+                    arguments += (getter(data, visitor),)
             over, delay = self._timing
             if type(delay) is not int:
                 over, delay = over(data, visitor), _delay(delay(data, visitor))
@@ -120,7 +122,10 @@ class BoundEvent:
         record, kinds = self._record, self._kinds
         if named or len(data) != len(kinds):
             data = self._arrange(data, named)
-        if data:
+        # A comprehension costs as much as the rest of a firing, and one field is the usual case.
+        if len(data) == 1:
+            data = (kinds[0].coerce(data[0]),)
+        elif data:
             data = tuple([kinds[n].coerce(value) for n, value in enumerate(data)])
         world = record.world
         visitor = user or world._post.visitor or record.visitor
