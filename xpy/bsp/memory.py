@@ -1,0 +1,187 @@
+"""Owns the arrays that kernels work in, and gives them more room when they ask."""
+
+import threading
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, TypeVar
+
+import numpy as np
+
+from xpy.bsp.kernels.layout import HEADS, ITEMS, MOST_CORNERS, NOBODY, POOLS, Full
+from xpy.geometry.arrays import Array
+
+T = TypeVar("T")
+
+MOST_BYTES = 1 << 29
+"""In any one pool."""
+_IDLE_BYTES = 1 << 22
+_NOWHERE = (1e100,) * 3 + (-1e100,) * 3
+_ADDRESS, _CAPACITY, _USED, _WANTED = range(4)
+
+_MODULES = {
+    "building": "grow",
+    "colliding": "collide",
+    "cutting": "cut",
+    "importing": "find_patches load_faces shatter label_by_winding",
+    "listing": "list_near list_tiles",
+    "merging": "merge",
+    "moving": "move tighten",
+    "placing": "check_matrix",
+    "pruning": "find_overgrown shatter_cell label_by_tree",
+    "rays": "cast contain",
+    "relating": "find_contacts find_windings",
+    "replacing": "replace",
+    "sections": "list_pieces",
+    "sheets": "collide_sheets",
+    "surface": "arrange",
+    "sweeping": "sweep",
+    "tree": "plant",
+}
+
+
+class _Kernels:
+    """Each is loaded or compiled when it is first named."""
+
+    def __getattr__(self, name: str) -> Any:
+        for module, names in _MODULES.items():
+            if name in names.split():
+                from xpy.bsp.kernels.records import ready
+
+                found = ready(getattr(import_module(f"xpy.bsp.kernels.{module}"), name))
+                setattr(self, name, found)
+                return found
+        raise AttributeError(name)
+
+
+kernels = _Kernels()
+
+
+class Block:
+    """A head, whose address kernels are given, and the pools that it points to."""
+
+    def __init__(self, layout: str) -> None:
+        self.layout = layout
+        self.head = np.zeros((), HEADS[layout])
+        self.address: int = self.head.ctypes.data
+        self._words = self.head.reshape(1).view(np.int64).data
+        self._places = {name: 4 * place for place, name in enumerate(POOLS[layout])}
+        self.arrays = {name: np.empty(0, ITEMS[item]) for name, item in POOLS[layout].items()}
+
+    def __getitem__(self, name: str) -> Array:
+        """A view of the items in use, good until a kernel runs."""
+        return self.arrays[name][: self._words[self._places[name] + _USED]]
+
+    def __setitem__(self, name: str, items: Array) -> None:
+        self.resize(name, len(items))[...] = items
+
+    def copied(self, name: str) -> Array:
+        # As bytes, since numpy copies records a field at a time.
+        items = self[name]
+        return np.frombuffer(bytearray(items.view(np.uint8)), items.dtype)
+
+    def resize(self, name: str, count: int) -> Array:
+        """Drops a pool's items, and gives that many new ones to be filled in."""
+        self._words[self._places[name] + _USED] = 0
+        self.reserve(name, count)
+        self._words[self._places[name] + _USED] = count
+        return self[name]
+
+    def reserve(self, name: str, count: int) -> None:
+        if count > len(self.arrays[name]):
+            self._allocate(name, count)
+
+    def _allocate(self, name: str, count: int) -> None:
+        dtype = ITEMS[POOLS[self.layout][name]]
+        if count * dtype.itemsize > MOST_BYTES:
+            raise ValueError(
+                f"the solid is too intricate: its {name} would take over {MOST_BYTES >> 20} MB"
+            )
+        kept, array = self[name][:count], np.empty(count, dtype)
+        array[: len(kept)].view(np.uint8)[...] = kept.view(np.uint8)
+        self.arrays[name], place = array, self._places[name]
+        self._words[place + _ADDRESS], self._words[place + _CAPACITY] = array.ctypes.data, count
+        self._words[place + _USED] = len(kept)
+
+    def grow(self) -> None:
+        """Enlarges the pool, if any, that a kernel found too small."""
+        for name, place in self._places.items():
+            if wanted := self._words[place + _WANTED]:
+                self._words[place + _WANTED] = 0
+                limit = MOST_BYTES // ITEMS[POOLS[self.layout][name]].itemsize
+                self._allocate(name, max(wanted, min(2 * wanted + 64, limit)))
+
+    def drop(self, name: str) -> None:
+        self._allocate(name, 0)
+
+    def release(self) -> None:
+        """Gives back what a large job took."""
+        for name, array in self.arrays.items():
+            if array.nbytes > _IDLE_BYTES:
+                self.drop(name)
+
+    def copy(self) -> "Block":
+        other = Block(self.layout)
+        for name in self.head.dtype.names or ():
+            if name in self.arrays:
+                items = self[name]
+                other.resize(name, len(items)).view(np.uint8)[...] = items.view(np.uint8)
+            else:
+                other.head[name] = self.head[name]
+        return other
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Addresses must not be copied or pickled.
+        names = self.head.dtype.names or ()
+        parts = {name: self[name] if name in self.arrays else self.head[name] for name in names}
+        return _restored, (self.layout, parts)
+
+
+def _restored(layout: str, parts: dict[str, Array]) -> Block:
+    block = Block(layout)
+    for name, part in parts.items():
+        (block if name in block.arrays else block.head)[name] = part
+    return block
+
+
+def empty_solid() -> Block:
+    solid = Block("solid")
+    solid.head["free_face"] = -1
+    solid.resize("nodes", 1)[0] = ((0, 0, 0, 0), _NOWHERE, 0, -1, NOBODY, NOBODY, 1, 1)
+    solid.resize("buckets", 1)[0] = (_NOWHERE, 0, -1, -1, 0, 0, 0)
+    solid.resize("tiles", 1)[0] = (0, 0)
+    solid.resize("gaps", MOST_CORNERS + 1)[:] = -1
+    return solid
+
+
+class Work(Block):
+    """Scratch space for kernels."""
+
+    def __init__(self) -> None:
+        super().__init__("work")
+        self.matrix = self.head["matrix"].reshape(4, 4)
+        self.spare = Block("solid")
+        self.is_large = False
+
+    def run(self, solid: Block | None, job: Callable[..., T], *arguments: Any) -> T:
+        """Runs a job that may change that solid, again and again until it has room."""
+        while True:
+            try:
+                return job(*arguments)
+            except Full:
+                for block in (self, self.spare, *([solid] if solid else [])):
+                    block.grow()
+                self.is_large = True
+
+    def rest(self) -> None:
+        if self.is_large:
+            self.is_large = False
+            self.release()
+            self.spare.release()
+
+
+class _Local(threading.local):
+    def __init__(self) -> None:
+        self.work = Work()
+
+
+local = _Local()

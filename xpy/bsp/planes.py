@@ -1,0 +1,87 @@
+"""Gives triangles that lie on one plane, but for rounding, exactly the same plane."""
+
+import numpy as np
+
+from xpy.bsp.graphs import dots, firsts, heaviest, sums
+from xpy.bsp.kernels.layout import ROUNDING
+from xpy.bsp.memory import Work, kernels
+from xpy.bsp.shells import Shells, crosses
+from xpy.geometry.arrays import Array
+
+_ASKEW = np.array([0.2673, 0.5345, 0.7918])
+
+
+def find_planes(shells: Shells, work: Work) -> tuple[Array, Array]:
+    """Each triangle's plane, and a number for that plane and facing; -1 if it has no area.
+
+    Where single precision had put points off their planes, it moves them back.
+    """
+    points, triangles, count = shells.points, shells.triangles, len(shells.triangles)
+    normals, corners = crosses(points, triangles), points.take(triangles.T, axis=0)
+    areas = np.sqrt(dots(normals, normals))
+    own = np.empty((count, 4))
+    own[:, :3] = normals / np.maximum(areas, 1e-300)[:, None]
+    own[:, 3] = dots(own[:, :3], corners[0])
+
+    work["points"], work["corners"], work["mates"] = points, triangles.ravel(), shells.mates
+    work.resize("sources", count)["plane"] = own
+    work["found"] = np.argsort(-areas.astype(np.float32), kind="stable")
+    work.reserve("numbers", count)
+    work.run(None, kernels.find_patches, work.address, shells.slack)
+    groups = work["sources"]["patch"].astype(np.intp)
+    planes = _fitted(groups, own, areas, corners)
+    strays = _misfit(planes, corners) > 2 * shells.slack
+    planes[strays] = own[strays]
+
+    # Patches that do not touch, such as the walls along a corridor, may share a plane too.
+    signs = np.where(planes[:, :3] @ _ASKEW < 0, -1.0, 1.0)[:, None]
+    planes *= signs
+    low, size = points.min(0), float(np.ptp(points, axis=0).max())
+    step = min(max(1e-7, 3000 * shells.slack / size), 1e-3)
+    keys = np.column_stack([planes[:, :3], (planes[:, 3] - planes[:, :3] @ low) / size])
+    shared = _fitted(firsts(np.floor(keys / step + 0.37)), planes, areas, corners)
+    fits = _misfit(shared, corners) <= 2 * shells.slack
+    patches = firsts(planes)
+    fits = np.bincount(patches, ~fits)[patches] == 0
+    planes = np.where(fits[:, None], shared, planes) * signs + 0.0
+
+    rounding = ROUNDING * abs(points).max()
+    if shells.grain and _misfit(planes, corners).max() > rounding:
+        _settle(shells, planes, corners)
+    return planes, np.where(has_area(corners, areas, rounding), firsts(planes), -1)
+
+
+def has_area(corners: Array, areas: Array, rounding: float) -> Array:
+    sides = abs(corners[1] - corners[0]) + abs(corners[2] - corners[0])
+    found: Array = areas > rounding / 8 * (sides[:, 0] + sides[:, 1] + sides[:, 2])
+    return found
+
+
+def _fitted(groups: Array, planes: Array, areas: Array, corners: Array) -> Array:
+    """The mean plane of each triangle's group, as a correction to its largest's: exact stays so."""
+    leaders, count = heaviest(groups, areas), len(areas)
+    weights = areas / np.maximum(np.bincount(leaders, areas)[leaders], 1e-300)
+    led = planes.take(leaders, axis=0)[:, :3]
+    normals = planes[:, :3] + sums(leaders, (planes[:, :3] - led) * weights[:, None], count)
+    normals /= np.maximum(np.sqrt(dots(normals, normals)), 1e-300)[:, None]
+    normals, anchors = normals.take(leaders, axis=0), corners[0].take(leaders, axis=0)
+    rises = dots(normals, (corners - anchors).sum(0)) / 3
+    offsets = dots(normals, anchors) + np.bincount(leaders, rises * weights)[leaders]
+    return np.column_stack([normals, offsets])
+
+
+def _misfit(planes: Array, corners: Array) -> Array:
+    worst: Array = abs(dots(corners, planes[:, :3]) - planes[:, 3]).max(0)
+    return worst
+
+
+def _settle(shells: Shells, planes: Array, corners: Array) -> None:
+    """Least squares, damped so that a point does not slide far along planes that nearly agree."""
+    count, which, normals = len(shells.points), shells.triangles.T.ravel(), planes[:, :3]
+    outer = (normals[:, :, None] * normals[:, None, :]).reshape(-1, 9)
+    matrices = sum(sums(column, outer, count) for column in shells.triangles.T)
+    inverses = np.linalg.inv(np.reshape(matrices, (-1, 3, 3)) + 0.01 * np.eye(3))
+    for _ in range(3):
+        pulls = (planes[:, 3] - dots(corners, normals))[..., None] * normals
+        shells.points += dots(inverses, sums(which, pulls.reshape(-1, 3), count)[:, None])
+        corners = shells.points.take(shells.triangles.T, axis=0)
