@@ -16,16 +16,21 @@ from xpy.motion.formats.amc_reader import USUAL_RATE, read_amc, to_channels
 from xpy.motion.formats.asf_reader import read_asf
 from xpy.motion.formats.bvh_reader import read_bvh
 from xpy.motion.formats.bvh_writer import bvh_text
+from xpy.motion.formats.gltf_scene import gltf_file
+from xpy.motion.formats.key_files import keys_text, read_keys
+from xpy.motion.formats.limit_files import read_limits
 from xpy.motion.formats.marker_files import marker_text, read_markers
 from xpy.motion.formats.tables import read_tracks, tracks_text
 from xpy.motion.formats.text import LARGEST, Source
 from xpy.motion.formats.writing import write_file, write_pair
+from xpy.motion.keys import Keys
 from xpy.motion.markers import Markers, Tracks
 from xpy.motion.motion import Motion
 from xpy.motion.skeleton import Skeleton
 
 PathName: TypeAlias = str | os.PathLike[str]
 
+SUFFIXES = (".bvh", ".amc", ".keys", ".glb", ".gltf")
 _OTHER_FORMATS = (".fbx", ".glb", ".gltf", ".c3d", ".trc", ".htr", ".blend", ".dae", ".csv")
 
 
@@ -36,7 +41,7 @@ def load(
     rate: float | None = None,
     add_offsets: bool = False,
 ) -> Motion:
-    """Reads a BVH file, an AMC file with its ASF `skeleton`, or an ASF file as one frame at rest.
+    """Reads BVH, AMC with its ASF `skeleton`, ASF alone as one frame at rest, or splined keys.
 
     The skeleton is looked for beside the file if it is not given. `rate` overrules the file's.
     `add_offsets` is for BVH files whose position channels are meant to add to their offsets.
@@ -49,14 +54,18 @@ def load(
             acclaim = read_asf(source)
             rest = to_channels(acclaim, np.zeros((1, sum(map(len, acclaim.dofs)))), False)
             motion = Motion(acclaim.skeleton, USUAL_RATE, rest, source.warnings)
-        elif suffix == ".amc" or (skeleton and suffix != ".bvh"):
-            bones = Source(Path(skeleton) if skeleton else _skeleton_for(source))
+        elif suffix == ".amc" or (skeleton and suffix not in (".bvh", ".keys")):
+            bones = Source(Path(skeleton) if skeleton else skeleton_for(source.path))
             bones.warnings = source.warnings
             motion = read_amc(source, read_asf(bones))
+        elif suffix == ".keys":
+            motion = read_keys(source).to_motion()
         elif suffix in _OTHER_FORMATS:
             raise source.fault("motions are read from BVH, or from AMC with ASF; export it as BVH")
         else:
             motion = read_bvh(source, add_offsets)
+    except MotionError as error:
+        raise source.fault(str(error)) from None
     except MemoryError:
         raise source.fault("there is not enough memory to load it") from None
     if rate is None:
@@ -64,9 +73,10 @@ def load(
     return Motion(motion.skeleton, rate, motion.values, motion.warnings)
 
 
-def _skeleton_for(source: Source) -> Path:
+def skeleton_for(path: Path) -> Path:
     """The ASF of the same name; or of the subject, as 02.asf is for 02_01.amc; or the one named."""
-    text, folder, stem = source.text(), source.path.parent, source.path.stem
+    source = Source(path)
+    text, folder, stem = source.text(), path.parent, path.stem
     named = re.match(r"#!OML:ASF\s(?:.*[\\/])?(.*\.asf)", text[:1024], re.IGNORECASE)
     for name in (f"{stem}.asf", f"{stem.rpartition('_')[0]}.asf", named[1] if named else ""):
         if found := find_file(folder, name.strip()):
@@ -74,8 +84,12 @@ def _skeleton_for(source: Source) -> Path:
     raise source.fault(f'its skeleton "{stem}.asf" is not beside it; name one with --skeleton')
 
 
-def save(motion: Motion, path: PathName) -> None:
-    """Writes BVH, or AMC with an ASF of the same name beside it.
+def skeleton_beside(path: Path) -> Path:
+    return path.with_suffix(".ASF" if path.suffix.isupper() else ".asf")
+
+
+def save(motion: Motion | Keys, path: PathName) -> None:
+    """Writes .bvh, .amc with an .asf of the same name beside it, .keys, .glb or .gltf.
 
     Raises AssetError if the format cannot hold the motion or the disk refuses it, and then any
     files that were there are as they were.
@@ -83,17 +97,49 @@ def save(motion: Motion, path: PathName) -> None:
     path = Path(path)
     suffix = path.suffix.lower()
     with _refusing(path):
+        if suffix == ".keys":
+            keys = motion if isinstance(motion, Keys) else Keys(motion, np.arange(len(motion)))
+            return write_file(path, keys_text(keys))
+        motion = motion.to_motion() if isinstance(motion, Keys) else motion
         if motion.values.size and not max(motion.values.max(), -motion.values.min()) <= LARGEST:
             raise MotionError("the motion has channels that are not numbers, or are far too large")
         if suffix == ".bvh":
             write_file(path, bvh_text(motion))
         elif suffix == ".amc":
             asf, amc = acclaim_texts(motion)
-            write_pair(
-                path.with_suffix(".ASF" if path.suffix.isupper() else ".asf"), asf, path, amc
-            )
+            write_pair(skeleton_beside(path), asf, path, amc)
+        elif suffix in (".glb", ".gltf"):
+            export_gltf(motion, path)
         else:
-            raise MotionError("end its name in .bvh or .amc, to say which format to write")
+            raise MotionError(f"end its name in one of {', '.join(SUFFIXES)}, to say its format")
+
+
+def export_gltf(
+    motion: Motion,
+    path: PathName,
+    *,
+    up: str | None = None,
+    height: float | None = None,
+    follow: bool = False,
+) -> None:
+    """Writes an animated scene to render: solid bones, ground, sun and camera, upright, in metres.
+
+    `up` is the motion's vertical axis and `height` the figure's, in metres; both are guessed if
+    not given. The camera shows the whole motion in profile, or with `follow` travels along.
+    """
+    if height is not None and not 1e-3 <= height <= 1e4:
+        raise MotionError("the height must be from 0.001 to 10,000 metres")
+    is_binary = Path(path).suffix.lower() != ".gltf"
+    write_file(Path(path), gltf_file(motion, up, height, follow).pieces(is_binary))
+
+
+def load_keys(path: PathName) -> Keys:
+    return read_keys(Source(Path(path)))
+
+
+def load_limits(path: PathName, motion: Motion) -> Motion:
+    """The motion, with the limits from a file of lines such as `LeftLeg Xrotation 0 150`."""
+    return read_limits(Source(Path(path)), motion)
 
 
 def load_markers(path: PathName, skeleton: Skeleton | None = None) -> Markers:

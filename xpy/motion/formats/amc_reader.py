@@ -6,7 +6,7 @@ import numpy as np
 
 from xpy.geometry.arrays import Array
 from xpy.motion.formats.asf_reader import Acclaim
-from xpy.motion.formats.text import Source, is_number, quoted
+from xpy.motion.formats.text import Source, is_number, quoted, uncommented
 from xpy.motion.motion import Motion
 from xpy.motion.quaternions import rotate
 from xpy.motion.skeleton import SLIDES, TURNS
@@ -55,7 +55,7 @@ class _Reader:
     def read(self) -> Array:
         lines = self.source.text().rstrip().split("\n")
         for line, text in enumerate(lines, 1):
-            if not (words := text.split()) or words[0][0] == "#":
+            if not (words := (uncommented(text) if "#" in text else text).split()):
                 continue
             if len(words) == 1 and words[0].isdecimal() and len(words[0]) < 16:
                 self.begin(int(words[0]), line)
@@ -98,8 +98,6 @@ class _Reader:
             raise self.source.fault(cause, line)
         if index in self.bones:
             raise self.source.fault(f"{quoted(name)} comes twice in frame {self.label}", line)
-        if "#" in "".join(words[1:]):
-            words = [name, *" ".join(words[1:]).partition(" #")[0].split()]
         self.bones[index] = self.source.numbers(words[1:], len(self.dofs[index]), name, line)
 
     def is_cut(self, words: list[str]) -> bool:

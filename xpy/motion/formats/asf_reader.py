@@ -10,7 +10,7 @@ import numpy as np
 
 from xpy.geometry.arrays import Array
 from xpy.geometry.rotations import normalized
-from xpy.motion.formats.text import MAX_DEPTH, MAX_JOINTS, Source, quoted
+from xpy.motion.formats.text import MAX_DEPTH, MAX_JOINTS, Source, quoted, uncommented
 from xpy.motion.quaternions import IDENTITY, exp, multiply
 from xpy.motion.skeleton import SLIDES, TURNS, Skeleton
 
@@ -19,7 +19,6 @@ DOFS = dict(zip(("tx", "ty", "tz", "rx", "ry", "rz"), SLIDES + TURNS, strict=Tru
 NOTE = "# xpy 1 bvh-name"
 
 _NOTE = re.compile(rf"{NOTE} (\S+) (null|\".*\")\s*")
-_COMMENT = re.compile(r"(?:^|\s)#.*")
 _SEPARATORS = str.maketrans("(),", "   ")
 
 
@@ -61,7 +60,7 @@ class _Reader:
             self.line = number
             if note := _NOTE.fullmatch(text):
                 self.note(note[1], note[2])
-            if not (words := _COMMENT.sub("", text).split()):
+            if not (words := uncommented(text).split()):
                 continue
             if words[0].startswith(":"):
                 self.end_section()

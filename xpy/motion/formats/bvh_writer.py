@@ -15,12 +15,17 @@ from xpy.motion.skeleton import SLIDES, TURNS, Skeleton
 def bvh_text(motion: Motion) -> Iterator[str]:
     motion = for_bvh(motion)
     skeleton = motion.skeleton
-    yield from _hierarchy(skeleton)
-    yield f"MOTION\nFrames: {len(motion)}\nFrame Time: {1 / motion.rate:.10f}\n"
+    yield from header_text(motion)
     places = places_for(abs(skeleton.offsets).max())
     yield from filled(
         " ".join([f"%.{places}f"] * len(skeleton.limits)) + "\n", motion.values, places
     )
+
+
+def header_text(motion: Motion) -> Iterator[str]:
+    yield from _hierarchy(motion.skeleton)
+    seconds = np.format_float_positional(1 / motion.rate, 10, fractional=False, trim="0")
+    yield f"MOTION\nFrames: {len(motion)}\nFrame Time: {seconds}\n"
 
 
 def for_bvh(motion: Motion) -> Motion:

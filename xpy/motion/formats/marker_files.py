@@ -6,13 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from xpy.motion.errors import MotionError
-from xpy.motion.formats.text import Source, is_number, quoted, spelled
+from xpy.motion.formats.text import Source, is_number, quoted, spelled, uncommented
 from xpy.motion.markers import Markers
 from xpy.motion.skeleton import Skeleton
 
 MAX_MARKERS = 16384
 
-_COMMENT = re.compile(r"(?:^|\s)#.*")
 _WORD = re.compile(r"\S+")
 
 
@@ -21,7 +20,7 @@ def read_markers(source: Source, skeleton: Skeleton | None) -> Markers:
     lines = source.text().rstrip().split("\n")
     ended = 0
     for line, text in enumerate(lines, 1):
-        if not (fields := _fields(_COMMENT.sub("", text))):
+        if not (fields := _fields(uncommented(text))):
             continue
         name = fields[0]
         if ended:

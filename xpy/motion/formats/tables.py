@@ -14,7 +14,7 @@ from xpy.motion.errors import count
 from xpy.motion.formats.text import LARGEST, Source, filled, places_for, quoted
 from xpy.motion.kinematics import blocks
 from xpy.motion.markers import Tracks
-from xpy.motion.motion import Motion
+from xpy.motion.motion import Form, Motion
 
 _FORMULA = tuple("=+-@\t")
 _HEADER = re.compile(r"(?:^|[,;\t|])[ \"]*k[ _]?sample[ \"]*(?:[,;\t|]|$)", re.IGNORECASE)
@@ -29,14 +29,17 @@ def cell(name: str) -> str:
     return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\s]', text) else text
 
 
-def positions_text(motion: Motion, frames: Sequence[int]) -> Iterator[str]:
+def positions_text(
+    motion: Motion, frames: Sequence[int], joints: list[int], form: Form
+) -> Iterator[str]:
     yield "frame,joint,x,y,z\n"
     skeleton, places = motion.skeleton, places_for(abs(motion.skeleton.offsets).max())
     numbers = f",%.{places}f" * 3
-    template = "".join(f"%d,{cell(name).replace('%', '%%')}{numbers}\n" for name in skeleton.names)
+    names = [cell(skeleton.names[joint]).replace("%", "%%") for joint in joints]
+    template = "".join(f"%d,{name}{numbers}\n" for name in names)
     for block in blocks(len(frames), len(skeleton)):
         which = np.array(frames[block])
-        table = np.insert(motion[which].positions(), 0, which[:, None], 2)
+        table = np.insert(motion[which].positions(form)[:, joints], 0, which[:, None], 2)
         yield from filled(template, table.reshape(len(which), -1), places)
 
 

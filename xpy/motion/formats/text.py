@@ -20,6 +20,7 @@ LARGEST = 1e15
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _RUN_TOGETHER = re.compile(r"(?<=[0-9.])(?=[-+])")
 _DECIMAL_COMMA = re.compile(r"[-+]?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?")
+_COMMENT = re.compile(r"(?:^|\s)#.*")
 _MAX_WARNINGS = 20
 
 
@@ -75,6 +76,11 @@ class Source:
     def check_size(self, frames: int, joints: int) -> None:
         if frames * joints > MAX_JOINT_FRAMES:
             raise self.fault(f"its joints times its frames pass the limit of {MAX_JOINT_FRAMES:,}")
+
+
+def uncommented(line: str) -> str:
+    """Without anything from a # that begins a word."""
+    return _COMMENT.sub("", line)
 
 
 def is_number(word: str) -> bool:

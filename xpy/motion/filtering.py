@@ -1,0 +1,82 @@
+"""Takes jitter out of a motion, and changes its rate."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from xpy.geometry.arrays import Array
+from xpy.geometry.rotations import normalized
+from xpy.motion.errors import MotionError
+from xpy.motion.keys import Keys
+from xpy.motion.motion import Motion, check_size
+from xpy.motion.quaternions import aligned
+
+LONGEST_SPIKE = 30
+
+
+def smooth(
+    motion: Motion, cutoff: float | None = 6, *, spikes: int = 0, branches: Sequence[str | int] = ()
+) -> Motion:
+    """Removes shaking faster than `cutoff` cycles a second, with no lag.
+
+    Before that, a median removes leaps that last up to `spikes` frames. Both work on quaternions,
+    so an angle that wraps from 180 to -180 does no harm.
+    """
+    if cutoff is not None and not cutoff > 0:
+        raise MotionError("the cutoff must be more than 0 cycles a second")
+    if not 0 <= spikes <= LONGEST_SPIKE:
+        raise MotionError(f"spikes must be from 0 to {LONGEST_SPIKE} frames")
+    turns, slides = motion.quaternions().copy(), motion.translations().copy()
+    for joint in np.flatnonzero(motion.skeleton.among(branches)):
+        for series in (turns[:, joint], slides[:, joint]):
+            if not np.ptp(series, axis=0).any():
+                continue
+            if spikes:
+                series[:] = _despiked(series, spikes)
+            if cutoff is not None:
+                series[:] = low_passed(series, cutoff / motion.rate)
+    return motion.with_poses(normalized(turns), slides)
+
+
+def _despiked(series: Array, frames: int) -> Array:
+    """Each frame becomes the most central of those around it, which is always a real pose."""
+    padded = np.pad(series, ((frames, frames), (0, 0)), "reflect")
+    windows = sliding_window_view(padded, 2 * frames + 1, 0)
+    apart = np.zeros((len(series), 2 * frames + 1))
+    for other in range(2 * frames + 1):
+        near = windows[:, :, other, None]
+        distance = np.linalg.norm(windows - near, axis=1)
+        if series.shape[1] == 4:
+            distance = np.minimum(distance, np.linalg.norm(windows + near, axis=1))
+        apart += distance
+    apart[:, frames] *= 1 - 1e-9
+    chosen = windows[np.arange(len(series)), :, apart.argmin(1)]
+    return aligned(chosen) if series.shape[1] == 4 else np.asarray(chosen)
+
+
+def low_passed(series: Array, cycles_a_frame: float) -> Array:
+    """A second-order Butterworth filter run both ways, which passes 71% at the cutoff.
+
+    Mirroring through the ends keeps their poses and their speeds.
+    """
+    line = np.linspace(series[0], series[-1], len(series))
+    rest = series - line
+    mirrored = np.concatenate([rest, -rest[-2:0:-1]])
+    ratio = np.minimum(np.fft.rfftfreq(len(mirrored)) / max(cycles_a_frame, 1e-30), 1e30)
+    gain = 1 / (1 + (math.sqrt(2) - 1) * ratio[:, None] ** 4)
+    filtered = np.fft.irfft(np.fft.rfft(mirrored, axis=0) * gain, len(mirrored), axis=0)
+    return np.asarray(line + filtered[: len(series)])
+
+
+def resample(motion: Motion, rate: float | None = None, speed: float = 1) -> Motion:
+    """The motion at `rate` frames a second, played `speed` times as fast, along a cubic spline."""
+    rate = motion.rate if rate is None else rate
+    if not (0 < rate < math.inf and 0 < speed < math.inf):
+        raise MotionError("the rate and the speed must be more than 0")
+    count = check_size(motion.duration * rate / speed + 1 + 1e-6, motion.skeleton)
+    frames = np.arange(count) / rate * speed * motion.rate
+    if (abs(frames - frames.round()) < 1e-6).all():
+        return Motion(motion.skeleton, rate, motion.values[frames.round().astype(np.int64)])
+    return Keys(motion, np.arange(len(motion)), "cubic").sampled(frames, rate)
