@@ -1,7 +1,10 @@
 """The built-in classes of node, which a behaviour may extend. They use only what `xpy` exports."""
 
 from xpy import Node, Transform
+from xpy.nodes.collider import Collider
+from xpy.nodes.cutter import Cutter
 from xpy.nodes.distance import DistanceTrigger
+from xpy.nodes.fields import ForceField, Xray
 from xpy.nodes.figures import *  # noqa: F403
 from xpy.nodes.figures import __all__ as _figures
 from xpy.nodes.grabber import Grabber
@@ -21,10 +24,13 @@ from xpy.nodes.world import World
 __all__ = [
     "Billboard",
     "Chance",
+    "Collider",
     "Counter",
+    "Cutter",
     "DistanceTrigger",
     "Entity",
     "Flasher",
+    "ForceField",
     "Grabber",
     "Light",
     "Mover",
@@ -51,5 +57,6 @@ __all__ = [
     "Wand",
     "WandTrigger",
     "World",
+    "Xray",
 ]
 __all__ += _figures

@@ -2,12 +2,15 @@
 
 from typing import Annotated, Literal, Self
 
+import numpy as np
+
 from xpy import (
     Batch,
     Checker,
     Color,
     Image,
     Model,
+    Node,
     Numbers,
     Seconds,
     attribute,
@@ -17,8 +20,13 @@ from xpy import (
     state,
     watch,
 )
+from xpy.bsp import Solid
+from xpy.nodes.carving import Carving, Field, Look, Operation, blank_of
 from xpy.nodes.dressing import dressed, extent, fitting, plain_shape
 from xpy.nodes.grabber import Grabber
+from xpy.nodes.solids import flaw_of, solid_of, triangle_count
+
+_MANY_TRIANGLES = 2000
 
 
 def _size(sides: tuple[float, ...]) -> tuple[float, ...]:
@@ -52,6 +60,10 @@ class Object(Grabber):
     drawn: bool = attribute(True, "Whether it can be seen.", name="draw")
     wall: bool = attribute(False, "Whether it stops visitors, who slide along it.")
     floor: bool = attribute(False, "Whether it carries visitors, up ramps and steps too.")
+    cuttable: bool | None = attribute(
+        None, "Whether cutters and fields act on it. With none, they do if it is a visible wall."
+    )
+    surface: bool = attribute(False, "Says that its model is meant to be open, with no inside.")
     grabbable = False
     animation: str | None = attribute(None, "The model's own animation that is playing.")
     loop: bool = attribute(True, "Whether that repeats.")
@@ -61,6 +73,9 @@ class Object(Grabber):
     """The animation that poses it, which it keeps to when that has stopped."""
     _began: float = state(0.0)
     _at: float = state(0.0)
+    _carving: Carving | None = state(None)
+    _is_large = False
+    """Whether it stays in tiles, since changing over would stall a frame."""
 
     finished = event("An animation that does not loop has come to its end.")
 
@@ -71,6 +86,14 @@ class Object(Grabber):
             checker.error(self._lacks(self.animation), "animation")
         if self.file and self.texture and all(p.mesh.uvs is None for p in self.file.parts):
             checker.warning("this model has no texture coordinates to place a picture.", "texture")
+        if (self.wall or self.floor) and not self._model():
+            checker.warning("this has no shape of its own. Mark the objects inside it instead.")
+        if (self.wall or self.floor) and self.file and not triangle_count(self.file):
+            checker.error("this model has no triangles to make a wall or a floor of.", "file")
+            return
+        is_solid = self.file and (self.wall or self.cuttable) and not self.surface
+        if self.file and is_solid and (reason := flaw_of(self.file)):
+            checker.warning(f'{reason} If that is meant, add "surface = 1".', "file")
 
     def choices(self, message: str) -> list[str] | None:
         return self._animations() if message in ("play", "animation") else None
@@ -94,6 +117,29 @@ class Object(Grabber):
             self.size, size = extent(model, self.up, self.size), extent(model, self.up, size)
         self.glide("size", size, over)
 
+    def placed_solid(self) -> tuple[Solid, np.ndarray] | None:
+        """Its shape, with any holes, and the matrix from that to the world. Do not change it."""
+        if self._carving:
+            return self._carving.solid, self.world_matrix @ self._carving.matrix
+        model = self._model()
+        solid = model and solid_of(model)
+        return (solid, self.world_matrix @ fitting(model, self.up, self.size)) if solid else None
+
+    def cut(self, solid: Solid, matrix: np.ndarray, operation: Operation = "subtract") -> bool:
+        """`Solid.merge` with a solid that the matrix places in the world, until it is reset."""
+        carving = self._carve()
+        has_changed = bool(carving and carving.cut(solid, matrix, operation))
+        self._rest()
+        return has_changed
+
+    def expose(
+        self, by: Node, placed: tuple[Solid, np.ndarray] | None, opacity: float | None = None
+    ) -> None:
+        """Removes or fades what is in a placed solid, until that node gives another or None."""
+        if carving := self._carve() if placed else self._carving:
+            carving.expose(by, placed and Field(*placed, opacity))
+            self._rest()
+
     @classmethod
     def update_all(cls, batch: Batch[Self], dt: float) -> None:
         for node in batch.nodes:
@@ -111,8 +157,15 @@ class Object(Grabber):
     @watch("file", "shape", "size", "color", "opacity", "texture", "tiles", "unlit", "up", "drawn")
     def _show(self) -> None:
         model = self._model()
+        if self._carving and self._carving.blank.model is not model:
+            self._mend()
+        if self._is_large and not self._carving and self._carve():
+            return
         if model is None:
             self.draw(None)
+            return
+        if self._carving:
+            self._carving.show(self._look(model))
             return
         pose = (
             model.pose(self._clip, self._at) if self._clip and self._clip in model.clips else None
@@ -120,7 +173,47 @@ class Object(Grabber):
         matrix = fitting(model, self.up, self.size)
         if self.texture or self.unlit:
             model = dressed(model, self.texture, self.tiles, self.unlit)
-        self.draw(model, self.color, self.opacity, matrix=matrix, pose=pose, visible=self.drawn)
+        self.draw(
+            model, self.color, self.opacity, matrix=matrix, pose=pose, visible=self._is_seen()
+        )
+
+    def _is_seen(self) -> bool:
+        return self.drawn
+
+    def _look(self, model: Model) -> Look:
+        parts = dressed(model, self.texture, self.tiles, self.unlit).parts
+        materials, fit = tuple(part.material for part in parts), fitting(model, self.up, self.size)
+        return Look(materials, self.color, self.opacity, self._is_seen(), fit)
+
+    def _prepare(self, bare: bool = False) -> None:
+        """Builds a large model's tree as the scene starts, rather than when it is first met."""
+        if not (self.file and triangle_count(self.file) > _MANY_TRIANGLES):
+            return
+        if bare:
+            self.placed_solid()
+        else:
+            self._is_large = not self.file.skeleton
+            blank_of(self.file, self.up, self.size)
+            self._show()
+
+    def _carve(self) -> Carving | None:
+        model = self._model()
+        if model and not self._carving and (blank := blank_of(model, self.up, self.size)):
+            self.draw(None)
+            self._carving = Carving(self, blank, self._look(model))
+        return self._carving
+
+    def _rest(self) -> None:
+        """A whole model can be drawn together with its like, and can be posed."""
+        carving = self._carving
+        if carving and not (carving.is_cut or carving.fields or self._is_large):
+            self._mend()
+            self._show()
+
+    def _mend(self) -> None:
+        assert self._carving
+        self._carving.erase()
+        self._carving = None
 
     @watch("wall", "floor")
     def _obstruct(self) -> None:

@@ -1,0 +1,151 @@
+"""Between the models that are drawn and the solids that are cut."""
+
+import warnings
+from contextlib import suppress
+from functools import cache
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from xpy import Box, Material, Mesh, Model, Part
+from xpy.bsp import Faces, NotSolid, Solid, flaw
+from xpy.nodes.dressing import plain_shape
+
+_SOLIDS: WeakKeyDictionary[Model, Solid | None] = WeakKeyDictionary()
+_FLAWS: WeakKeyDictionary[Model, str | None] = WeakKeyDictionary()
+
+
+def solid_of(model: Model) -> Solid | None:
+    """The model's bare shape, which is shared and must not be changed."""
+    if model not in _SOLIDS:
+        _SOLIDS[model] = _build(_corners(model))
+    return _SOLIDS[model]
+
+
+def dressed_solid(model: Model, matrix: np.ndarray) -> Solid | None:
+    """A new one, placed by the matrix, whose materials are numbers among the model's parts."""
+    parts = [(number, part.mesh) for number, part in enumerate(model.parts) if _has_faces(part)]
+    corners = _corners(model) @ matrix[:3, :3].T + matrix[:3, 3]
+    if not parts or abs(np.linalg.det(matrix)) < 1e-18:
+        return None
+    flat = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals = _column(parts, "normals", (0, 0, 0))
+    # A pose would turn the normals in ways that only the display works out.
+    if normals is not None and not model.rest_pose:
+        normals = normals @ np.linalg.inv(matrix[:3, :3])
+        normals = np.where(normals.any(1, keepdims=True), normals, flat.repeat(3, 0))
+        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
+    return _build(
+        corners,
+        materials=np.concatenate([np.full(len(mesh.faces), number) for number, mesh in parts]),
+        normals=None if model.rest_pose else normals,
+        uvs=_column(parts, "uvs", (0, 0)),
+        colors=_column(parts, "colors", (1, 1, 1, 1)),
+    )
+
+
+def flaw_of(model: Model) -> str | None:
+    if model not in _FLAWS:
+        try:
+            _FLAWS[model] = flaw(*_soup(_corners(model)))
+        except ValueError as error:
+            _FLAWS[model] = f"{error}. It cannot be cut, or felt by a collider."
+    return _FLAWS[model]
+
+
+def triangle_count(model: Model) -> int:
+    return sum(len(part.mesh.faces) for part in model.parts if _has_faces(part))
+
+
+def meshes_of(*groups: Faces) -> dict[int, Mesh]:
+    """One for each material."""
+    groups = tuple(faces for faces in groups if len(faces.triangles))
+    if not groups:
+        return {}
+    materials = np.concatenate([faces.materials for faces in groups])
+    columns = {
+        name: np.concatenate([getattr(faces, name) for faces in groups])
+        for name in ("triangles", "normals", "uvs", "colors")
+        if getattr(groups[0], name) is not None
+    }
+    meshes = {}
+    for material in np.unique(materials).tolist():
+        own = {n: c[materials == material].reshape(-1, c.shape[2]) for n, c in columns.items()}
+        meshes[material] = Mesh(*_soup(own.pop("triangles")), **own)
+    return meshes
+
+
+def model_of(meshes: dict[int, Mesh], materials: tuple[Material, ...]) -> Model | None:
+    parts = tuple(Part(mesh, materials[number]) for number, mesh in meshes.items())
+    return Model(parts) if parts else None
+
+
+def box_of(solid: Solid, *matrices: np.ndarray) -> Box:
+    """The box around it in all those places."""
+    low, high = np.asarray(solid.bounds)
+    placed = np.array(matrices)
+    middles = placed[:, :3, :3] @ ((low + high) / 2) + placed[:, :3, 3]
+    halves = abs(placed[:, :3, :3]) @ ((high - low) / 2)
+    return Box(tuple((middles - halves).min(0)), tuple((middles + halves).max(0)))
+
+
+def relative(frame: np.ndarray, matrix: np.ndarray) -> np.ndarray | None:
+    """The matrix as seen from the frame. None if either is scaled to nothing."""
+    if (abs(np.linalg.det(np.array([frame, matrix]))) < 1e-18).any():
+        return None
+    seen = np.linalg.solve(frame, matrix)
+    seen[3] = 0, 0, 0, 1
+    return seen
+
+
+@cache
+def rehearse(effect: str) -> None:
+    """Has the code for an effect compiled as the scene starts, rather than at its first use."""
+    solid, aside = dressed_solid(plain_shape("box"), np.eye(4)), np.eye(4)
+    aside[:3, 3] = 0.3
+    assert solid
+    other = solid.copy()
+    if effect == "collide":
+        solid.collisions(other, aside)
+        solid.sweep(other, aside, (1, 0, 0))
+        return
+    if effect == "expose":
+        section = solid.section(other, aside)
+        meshes_of(section.rest, section.cap_faces, section.inside_faces)
+    solid.merge(other, aside, "subtract")
+    solid.faces(solid.take_changed())
+
+
+def _build(corners: np.ndarray, **attributes: Any) -> Solid | None:
+    # The author has been told of any flaw, at the scenefile's line.
+    with warnings.catch_warnings(), suppress(ValueError):
+        warnings.simplefilter("ignore", NotSolid)
+        return Solid.from_mesh(*_soup(corners), **attributes)
+    return None
+
+
+def _has_faces(part: Part) -> bool:
+    return bool(part.mesh.faces.shape[1] == 3)
+
+
+def _corners(model: Model) -> np.ndarray:
+    placed = zip(model.vertices(), model.parts, strict=True)
+    groups = [at[part.mesh.faces] for at, part in placed if _has_faces(part)]
+    return np.concatenate([np.zeros((0, 3, 3)), *groups])
+
+
+def _soup(corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return corners.reshape(-1, 3), np.arange(corners.size // 3).reshape(-1, 3)
+
+
+def _column(parts: list[tuple[int, Mesh]], name: str, blank: tuple[int, ...]) -> np.ndarray | None:
+    if all(getattr(mesh, name) is None for _, mesh in parts):
+        return None
+    columns = [
+        np.tile(blank, (mesh.faces.size, 1))
+        if getattr(mesh, name) is None
+        else getattr(mesh, name)[mesh.faces.ravel()]
+        for _, mesh in parts
+    ]
+    return np.concatenate(columns, dtype=float)

@@ -1,0 +1,69 @@
+"""What cutters and fields share: a closed shape, and the objects that it acts on."""
+
+import numpy as np
+
+from xpy import Checker, Node, attribute
+from xpy.bsp import Solid
+from xpy.nodes.object import Object
+from xpy.nodes.solids import box_of, flaw_of, relative
+
+
+class Tool(Object):
+    """An object that acts on those it overlaps."""
+
+    target: Node | None = attribute(
+        None, "It acts on the objects in this node alone. With none, on all that are `cuttable`."
+    )
+
+    def check(self, checker: Checker) -> None:
+        super().check(checker)
+        model = self._model()
+        if model is None:
+            checker.error("this needs a shape or a file of its own.")
+        elif reason := flaw_of(model):
+            where = "file" if self.file else "shape"
+            why = reason.split(". ")[0]
+            checker.error(f"this needs a closed shape, which has an inside. {why}.", where)
+        if self.target and not self._candidates():
+            checker.warning("there is no object in the target that can be cut.", "target")
+        for node in self._candidates():
+            if node.file and not (node.wall or node.surface) and (reason := flaw_of(node.file)):
+                checker.warning(f'"{node}" is no solid. {reason}', "target")
+
+    def setup(self) -> None:
+        for node in self._candidates():
+            node._prepare()
+
+    def _candidates(self) -> list[Object]:
+        return [node for node in self.world.nodes if isinstance(node, Object) and self._takes(node)]
+
+    def _takes(self, node: Object) -> bool:
+        if isinstance(node, Tool) or node.cuttable is False:
+            return False
+        if self.target is None:
+            return bool(node.cuttable or (node.wall and node.drawn))
+        return is_within(node, self.target)
+
+    def _overlapped(self, solid: Solid, *matrices: np.ndarray) -> list[Object]:
+        near = self.world.space.near(box_of(solid, *matrices))
+        return [node for node in near if isinstance(node, Object) and self._takes(node)]
+
+
+def is_within(node: Node | None, top: Node) -> bool:
+    while node is not None and node is not top:
+        node = node.parent
+    return node is top
+
+
+def party(node: Node) -> Node:
+    """What an event calls it: itself if it has a name, else the nearest around it that has."""
+    named = node
+    while not named.name and named.parent:
+        named = named.parent
+    return named if named.parent else node
+
+
+def touches(node: Object, solid: Solid, matrix: np.ndarray) -> bool:
+    own = node.placed_solid()
+    seen = None if own is None else relative(own[1], matrix)
+    return own is not None and seen is not None and bool(own[0].collisions(solid, seen))
