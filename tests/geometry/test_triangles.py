@@ -34,7 +34,7 @@ def test_among_many_it_finds_what_looking_at_each_finds():
         hits = [hit[0] for group in groups if (hit := group.first_hit(start, end))]
         assert (many.first_hit(start, end) or [None])[0] == min(hits, default=None)
         touching = ((corners.min(1) <= start + 1) & (start <= corners.max(1))).all(1)
-        found = many.near(start, start + 1)
+        found = many.near(np.array([start, start + 1]), np.eye(4))
         assert len(found) and sorted(found.tolist()) == sorted(corners[touching].tolist())
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from xpy.geometry.arrays import Array
+from xpy.geometry.matrices import transform_boxes, transform_points
 
-_FEW, _FAN = 512, 32
+_FEW, _FAN = 1500, 32
 # A flat box must have some thickness.
 _SLACK = np.array([[-1e-6], [1e-6]])
 
@@ -18,28 +18,22 @@ class Triangles:
     def __init__(self, corners: Array) -> None:
         self.corners = corners[_neighbourly(corners.mean(1))] if len(corners) > _FEW else corners
         """(n, 3, 3), in no particular order."""
-        boxes = np.stack([self.corners.min(1), self.corners.max(1)], 1)
-        self._levels = [boxes]
-        while len(boxes) > _FEW:
-            starts = np.arange(0, len(boxes), _FAN)
-            ends = (
-                np.minimum.reduceat(boxes[:, 0], starts),
-                np.maximum.reduceat(boxes[:, 1], starts),
-            )
-            boxes = np.stack(ends, 1)
-            self._levels.insert(0, boxes)
-        self.bounds = np.array(
-            [boxes[:, 0].min(0, initial=1e30), boxes[:, 1].max(0, initial=-1e30)]
-        )
+        self._levels = [_boxes(self.corners)] if len(corners) > _FEW else []
+        while self._levels and len(self._levels[0]) > _FAN * _FAN:
+            lows, highs = self._levels[0].swapaxes(0, 1)
+            starts = np.arange(0, len(lows), _FAN)
+            ends = np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts)
+            self._levels.insert(0, np.stack(ends, 1))
 
-    def near(self, low: Array, high: Array) -> Array:
-        """Those whose boxes overlap this one."""
-        return self._where(lambda boxes: ((boxes[:, 0] <= high) & (low <= boxes[:, 1])).all(1))
+    def near(self, box: Array, matrix: Array) -> Array:
+        """Those whose boxes overlap this one when the matrix places them, so placed."""
+        corners = self._where(lambda boxes: _overlap(transform_boxes(matrix, boxes), box))
+        placed = transform_points(matrix, corners.reshape(-1, 3)).reshape(-1, 3, 3)
+        return np.asarray(placed[_overlap(_boxes(placed), box)])
 
     def first_hit(self, start: Array, end: Array) -> tuple[float, Array] | None:
         """The fraction of the way at which the line first meets one, and that one."""
-        is_many = len(self._levels) > 1
-        corners = self._where(lambda boxes: crossed(boxes, start, end)) if is_many else self.corners
+        corners = self._where(lambda boxes: crossed(boxes, start, end))
         offsets, (x, y, z) = corners - start, end - start
         after = offsets[:, [1, 2, 0]]
         # The line is inside a triangle when it passes all three edges on the same side.
@@ -57,13 +51,25 @@ class Triangles:
             return None
         return float(fractions.min()), corners[met[fractions.argmin()]]
 
-    def _where(self, passes: Callable[[Array], ArrayLike]) -> Array:
+    def _where(self, passes: Callable[[Array], Array]) -> Array:
+        if not self._levels:
+            return self.corners
         chosen = np.flatnonzero(passes(self._levels[0]))
         for boxes in self._levels[1:]:
             chosen = (chosen[:, None] * _FAN + np.arange(_FAN)).ravel()
             chosen = chosen[chosen < len(boxes)]
-            chosen = chosen[np.asarray(passes(boxes[chosen]))]
+            chosen = chosen[passes(boxes[chosen])]
         return np.asarray(self.corners[chosen])
+
+
+def _boxes(corners: Array) -> Array:
+    a, b, c = corners.swapaxes(0, 1)
+    return np.stack([np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)], 1)
+
+
+def _overlap(boxes: Array, box: Array) -> Array:
+    x, y, z = ((boxes[:, 0] <= box[1]) & (box[0] <= boxes[:, 1])).T
+    return np.asarray(x & y & z)
 
 
 def crossed(boxes: Array, start: Array, end: Array) -> Array:

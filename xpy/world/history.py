@@ -32,12 +32,13 @@ class History:
             self._matrices[moved] = transforms.world[moved]
         self._revision = transforms.revision
 
-    def matrices(self, rows: Array) -> Array:
-        """Jumps and all. A row that is newer than the step may hold anything."""
+    def matrices(self, rows: Array) -> Array | None:
+        """Jumps and all; None if none has moved. A row newer than the step may hold anything."""
         self._is_wanted = True
-        if rows.max(initial=0) >= len(self._matrices):
-            return np.asarray(self._world._transforms.world[rows])
-        return np.asarray(self._matrices[rows])
+        has_moved = self._world._transforms.stamp[rows] > self._revision
+        if not (has_moved.any() and len(self._matrices)):
+            return None
+        return np.asarray(self._matrices[np.minimum(rows, len(self._matrices) - 1)])
 
     def matrix(self, record: Record) -> Array | None:
         """None if it has not moved, or is new."""

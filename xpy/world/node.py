@@ -296,7 +296,7 @@ class Node:
     ) -> None:
         """Shows a model in its frame, in place of the last under that key. None erases it."""
         record = self._xpy
-        record.world._space._review(record)
+        record.world._space._review(record, (key,))
         if model is None or record.removed:
             record.world._drawings.erase(record, key)
             return

@@ -2,13 +2,12 @@
 
 import math
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from xpy.geometry.arrays import Array, Vector
-from xpy.geometry.matrices import inverse, transform_boxes
 from xpy.geometry.walking import stride as plain
 from xpy.world.boxes import FAR
 from xpy.world.drawings import Drawing
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
 _PLAIN_TRIANGLES = 300
 # In body radii: how far one gathering of faces serves, and the most that one stride covers.
 _MARGIN, _STRETCH, _FARTHEST = 3, 16, 4000
+_NO_FACES = np.zeros((0, 10))
 
 
 class Footing(NamedTuple):
@@ -45,7 +45,7 @@ class Obstacles(Surfaces):
             from xpy.geometry.walking.compiled import stride
 
             self.compiled = stride
-            stride(np.zeros((0, 10)), (0.0,) * 3, (0.0,) * 3, (1.0,) * 3, 0.0, 0.0)
+            stride(_NO_FACES, (0.0,) * 3, (0.0,) * 3, (1.0,) * 3, 0.0, 0.0)
 
 
 class Neighbourhood:
@@ -54,9 +54,10 @@ class Neighbourhood:
     def __init__(self, obstacles: Obstacles, kind_of: Callable[[Record], int]) -> None:
         self._obstacles, self._kind_of = obstacles, kind_of
         self._region: tuple[float, ...] = ()
-        self._key: object = None
+        self._groups: dict[tuple[Any, ...], Array] = {}
         self._revision = -1
-        self._faces: Any = []
+        self._faces: Array = _NO_FACES
+        self._listed: list[list[float]] | None = None
         self._owners: list[Record] = []
 
     def stride(
@@ -70,11 +71,16 @@ class Neighbourhood:
         for left in reversed(range(stretches)):
             part, before = (dx, dy, 0.0 if left else float(way[2])), feet
             self._gather(feet, math.hypot(dx, dy), max(part[2], 0), build)
-            step = self._obstacles.compiled or plain.stride
-            feet, ground, face = step(self._faces, feet, part, build, float(relief), float(stick))
+            feet, ground, face = self._step(feet, part, build, float(relief), float(stick))
             if left and feet == before:
                 return self.stride(feet, (0, 0, way[2]), build, relief, stick)
         return Footing(feet, ground, self._owners[face] if face >= 0 else None)
+
+    def _step(self, *how: Any) -> Any:
+        if self._obstacles.compiled:
+            return self._obstacles.compiled(self._faces, *how)
+        self._listed = self._listed or self._faces.tolist()
+        return plain.stride(self._listed, *how)
 
     def _gather(self, feet: Vector, length: float, rise: float, build: Vector) -> None:
         (x, y, z), (radius, step, height) = feet, build
@@ -88,34 +94,23 @@ class Neighbourhood:
             return
         x, y, reach, top = region
         box = np.array([[x - reach, y - reach, -FAR], [x + reach, y + reach, top]])
-        near = [
-            (d, kind) for d in self._obstacles.around(*box) if (kind := self._kind_of(d.record))
-        ]
-        stamps = self._obstacles._transforms.stamp
-        key = region, bool(self._obstacles.compiled), [(*n, stamps[n[0].record.row]) for n in near]
-        if key != self._key:
-            self._collect(near, box)
-        self._region, self._revision, self._key = region, revision, key
+        stamps, groups = self._obstacles._transforms.stamp, {}
+        for drawing in self._obstacles.around(*box):
+            if kind := self._kind_of(drawing.record):
+                key = drawing, kind, stamps[drawing.record.row], region
+                known = self._groups.get(key)
+                groups[key] = self._group(drawing, kind, box) if known is None else known
+        if groups.keys() != self._groups.keys():
+            self._faces = np.concatenate([_NO_FACES, *groups.values()])
+            self._owners = [
+                key[0].record for key, group in groups.items() for _ in range(len(group))
+            ]
+            self._listed = None
+        self._region, self._revision, self._groups = region, revision, groups
 
-    def _collect(self, near: Sequence[tuple[Drawing, int]], box: Array) -> None:
-        groups, self._owners = [np.zeros((0, 10))], []
-        for drawing, kind in near:
-            corners = self._corners(drawing, box)
-            groups.append(np.column_stack([corners.reshape(-1, 9), np.full(len(corners), kind)]))
-            self._owners += [drawing.record] * len(corners)
-        faces = np.concatenate(groups)
-        self._faces = faces if self._obstacles.compiled else faces.tolist()
-
-    def _corners(self, drawing: Drawing, box: Array) -> Array:
-        matrix, triangles = (
-            self._obstacles.placement(drawing),
-            triangles_of(drawing.model, drawing.pose),
-        )
-        corners = triangles.corners
-        if len(corners) > _PLAIN_TRIANGLES:
-            column = box.copy()
-            column[0, 2] = min(transform_boxes(matrix, triangles.bounds)[0, 2], box[1, 2])
-            corners = triangles.near(*transform_boxes(inverse(matrix), column))
-        corners = corners @ matrix[:3, :3].T + matrix[:3, 3]
-        corners = corners[((corners.min(1) <= box[1]) & (box[0] <= corners.max(1))).all(1)]
-        return np.asarray(corners[:, ::-1] if np.linalg.det(matrix) < 0 else corners)
+    def _group(self, drawing: Drawing, kind: int, box: Array) -> Array:
+        matrix = self._obstacles.placement(drawing)
+        corners = triangles_of(drawing.model, drawing.pose).near(box, matrix)
+        faces = np.full((len(corners), 10), float(kind))
+        faces[:, :9] = (corners[:, ::-1] if np.linalg.det(matrix) < 0 else corners).reshape(-1, 9)
+        return faces

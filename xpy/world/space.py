@@ -1,5 +1,6 @@
 """Answers what is where, and holds visitors to the walls and floors."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -49,18 +50,20 @@ class Space:
         blocks = WALL * bool(wall) | FLOOR * bool(floor)
         if blocks != record.blocks:
             record.blocks = blocks
-            self._obstacles.review(record, bool(blocks))
+            self._obstacles.review(record, record.drawn or (), bool(blocks))
             self._obstacles.revision += 1
 
-    def _review(self, record: Record) -> None:
-        """What it draws is about to change, or it has woken or fallen asleep."""
-        if record.blocks:
-            self._obstacles.review(record)
-        if self._everything:
-            self._everything.review(record)
+    def _review(self, record: Record, keys: Collection[str] | None) -> None:
+        """Those of its drawings are about to change, or it has woken or fallen asleep."""
+        if record.blocks and keys:
+            self._obstacles.review(record, keys)
+        if self._everything and keys:
+            self._everything.review(record, keys)
 
     def _walk(self, dt: float) -> None:
         self._obstacles.prepare()
+        if self._everything:
+            self._everything.tidy()
         for visitor in self._world.visitors:
             visitor._notice_jump()
             if visitor._body and self._obstacles.drawings:
@@ -73,8 +76,7 @@ class Space:
         if self._everything is None:
             self._everything = Surfaces(self._world)
             for record in self._world._root.subtree():
-                if record.drawn:
-                    self._everything.review(record)
+                self._everything.review(record, record.drawn or ())
         return self._everything
 
 

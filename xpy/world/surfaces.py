@@ -1,6 +1,6 @@
 """What nodes draw, as triangles that can be bumped into and shot at."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from xpy.world.node import Node
     from xpy.world.world import World
 
+_BACKLOG, _SLOW_TO_SORT = 10_000, 10_000
 _KNOWN: WeakKeyDictionary[Model, tuple[Pose | None, Triangles]] = WeakKeyDictionary()
 
 
@@ -40,6 +41,14 @@ def triangles_of(model: Model, pose: Pose | None = None) -> Triangles:
     return known[1]
 
 
+def foresee(model: Model) -> int:
+    """Counts its faces. A large model's are sorted now, not in the frame that first needs it."""
+    count = sum(len(part.mesh.faces) for part in model.parts)
+    if count > _SLOW_TO_SORT and model not in _KNOWN:
+        triangles_of(model)
+    return count
+
+
 class Surfaces(BoxTable):
     """The touchable drawings of the nodes that it is told of, while they are awake.
 
@@ -52,25 +61,28 @@ class Surfaces(BoxTable):
         self.most_triangles = 0
         """In any one drawing that it has held."""
         self._world = world
-        self._rows: dict[Record, dict[str, int]] = {}
-        self._changed: dict[Record, bool] = {}
+        self._rows: dict[tuple[Record, str], int] = {}
+        self._changed: dict[tuple[Record, str], bool] = {}
 
-    def review(self, record: Record, belongs: bool = True) -> None:
-        self._changed[record] = belongs
+    def review(self, record: Record, keys: Iterable[str], belongs: bool = True) -> None:
+        for key in keys:
+            self._changed[record, key] = belongs
 
     def update(self) -> int:
         self.follow()
         if self._changed:
             changed, self._changed = self._changed, {}
-            rows = [
-                row for record, belongs in changed.items() for row in self._list(record, belongs)
-            ]
-            if rows:
+            if rows := [self._rows[name] for name in changed if self._list(name, changed[name])]:
                 fresh = [self.drawings[row] for row in rows]
                 boxes = np.array([self._bounds(drawing) for drawing in fresh])
                 boxes = transform_boxes(np.array([drawing.matrix for drawing in fresh]), boxes)
                 self.fill(np.array(rows), [drawing.record.row for drawing in fresh], boxes)
         return self.revision
+
+    def tidy(self) -> None:
+        """Lets go of nodes that have come and gone while nobody has asked anything."""
+        if len(self._changed) > _BACKLOG:
+            self.update()
 
     def around(self, low: Array, high: Array) -> list[Drawing]:
         self.update()
@@ -95,25 +107,24 @@ class Surfaces(BoxTable):
                 point = start + (end - start) * met[0]
                 yield Hit(drawing.record.node, _vector(point), _vector(normal), length * met[0])
 
-    def _list(self, record: Record, belongs: bool) -> Iterator[int]:
-        """Brings its rows up to date, and gives those that need new boxes."""
-        drawn = (record.drawn or {}) if belongs and record.awake else {}
-        before, now = self._rows.pop(record, {}), {}
-        for key, drawing in drawn.items():
-            if drawing.touchable and drawing.model.parts:
-                row = now[key] = before.pop(key) if key in before else self.take()
-                if not _is_alike(self.drawings.get(row), drawing):
-                    self.drawings[row] = drawing
-                    yield row
-        for row in before.values():
-            del self.drawings[row]
-            self.give_back(row)
-        if now:
-            self._rows[record] = now
+    def _list(self, name: tuple[Record, str], belongs: bool) -> bool:
+        """Brings one row up to date, and says whether it needs a new box."""
+        record, key = name
+        drawing = record.drawn.get(key) if belongs and record.awake and record.drawn else None
+        if not (drawing and drawing.touchable and drawing.model.parts):
+            if (row := self._rows.pop(name, None)) is not None:
+                del self.drawings[row]
+                self.give_back(row)
+            return False
+        if name not in self._rows:
+            self._rows[name] = self.take()
+        elif _is_alike(self.drawings[self._rows[name]], drawing):
+            return False
+        self.drawings[self._rows[name]] = drawing
+        return True
 
     def _bounds(self, drawing: Drawing) -> Array:
-        count = sum(len(part.mesh.faces) for part in drawing.model.parts)
-        self.most_triangles = max(self.most_triangles, count)
+        self.most_triangles = max(self.most_triangles, foresee(drawing.model))
         if drawing.pose is None or not drawing.record.blocks:
             return drawing.model.bounds
         points = np.concatenate(drawing.model.vertices(drawing.pose))
@@ -121,16 +132,15 @@ class Surfaces(BoxTable):
 
     def _place(self, rows: Array) -> None:
         super()._place(rows)
-        before = transform_boxes(
-            self._world._history.matrices(self.node_row[rows]), self.local[rows]
-        )
+        matrices = self._world._history.matrices(self.node_row[rows])
+        if matrices is None:
+            return
+        before = transform_boxes(matrices, self.local[rows])
         self.box[rows, 0] = np.minimum(self.box[rows, 0], before[:, 0])
         self.box[rows, 1] = np.maximum(self.box[rows, 1], before[:, 1])
 
 
-def _is_alike(old: Drawing | None, new: Drawing) -> bool:
-    if old is None or old is new:
-        return old is new
+def _is_alike(old: Drawing, new: Drawing) -> bool:
     is_same = (old.model, old.pose, old.visible) == (new.model, new.pose, new.visible)
     return is_same and np.array_equal(old.matrix, new.matrix)
 

@@ -11,7 +11,7 @@ from xpy.geometry.triangles import crossed
 from xpy.geometry.volumes import Box
 from xpy.world.drawings import Drawing, DrawingTable
 from xpy.world.record import Record
-from xpy.world.surfaces import triangles_of
+from xpy.world.surfaces import foresee, triangles_of
 
 
 class Touchables:
@@ -31,6 +31,8 @@ class Touchables:
         self._rows = np.array([drawing.row for drawing in drawings], int)
         self._bounds = np.array([drawing.model.bounds for drawing in drawings]).reshape(-1, 2, 3)
         self._placings = -1
+        for model in {drawing.model for drawing in drawings}:
+            foresee(model)
 
     def near(self, point: Array, margin: float) -> Iterator[tuple[Record, float]]:
         """Each owner with a drawing whose box is within the margin, and how far off that is."""

@@ -142,10 +142,10 @@ class Tree:
         world._post.cancel_all(record)
         self._quieten(record)
         world._attachments.release(record, keep_place=False)
+        world._space._review(record, record.drawn)
+        world._space._block(record, False, False)
         for key in list(record.drawn or ()):
             world._drawings.erase(record, key)
-        world._space._review(record)
-        world._space._block(record, False, False)
         for key in list(record.published or ()):
             world._published.put(record, key, None)
         while record.listeners:

@@ -70,7 +70,7 @@ class Waking:
             (world._post.resume if awake else world._post.pause)(record)
         if record.drawn:
             world._drawings.refresh(record)
-            world._space._review(record)
+            world._space._review(record, record.drawn)
         if record.published:
             world._published.refresh(record)
         if record.glides:
