@@ -90,9 +90,12 @@ class Block:
         if count > len(self.arrays[name]):
             self._allocate(name, count)
 
+    def _limit(self, name: str) -> int:
+        return MOST_BYTES // ITEMS[POOLS[self.layout][name]].itemsize
+
     def _allocate(self, name: str, count: int) -> None:
         dtype = ITEMS[POOLS[self.layout][name]]
-        if count * dtype.itemsize > MOST_BYTES:
+        if count > self._limit(name):
             raise ValueError(
                 f"the solid is too intricate: its {name} would take over {MOST_BYTES >> 20} MB"
             )
@@ -107,8 +110,17 @@ class Block:
         for name, place in self._places.items():
             if wanted := self._words[place + _WANTED]:
                 self._words[place + _WANTED] = 0
-                limit = MOST_BYTES // ITEMS[POOLS[self.layout][name]].itemsize
-                self._allocate(name, max(wanted, min(2 * wanted + 64, limit)))
+                self._allocate(name, max(wanted, min(wanted * 3 // 2 + 256, self._limit(name))))
+
+    def _roomy(self, name: str) -> int:
+        """Enough that the first cuts need not copy the pool. Memory costs nothing until used."""
+        items = self[name]
+        return min(len(items) * 3 // 2 + 64, self._limit(name))
+
+    def fit(self) -> None:
+        for name, array in self.arrays.items():
+            if not 0.8 <= len(array) / self._roomy(name) <= 1.2:
+                self._allocate(name, self._roomy(name))
 
     def drop(self, name: str) -> None:
         self._allocate(name, 0)
@@ -124,6 +136,7 @@ class Block:
         for name in self.head.dtype.names or ():
             if name in self.arrays:
                 items = self[name]
+                other.reserve(name, self._roomy(name))
                 other.resize(name, len(items)).view(np.uint8)[...] = items.view(np.uint8)
             else:
                 other.head[name] = self.head[name]
@@ -146,7 +159,7 @@ def _restored(layout: str, parts: dict[str, Array]) -> Block:
 def empty_solid() -> Block:
     solid = Block("solid")
     solid.head["free_face"] = -1
-    solid.resize("nodes", 1)[0] = ((0, 0, 0, 0), _NOWHERE, 0, -1, NOBODY, NOBODY, 1, 1)
+    solid.resize("nodes", 1)[0] = ((0, 0, 0, 0), 0, NOBODY, _NOWHERE, -1, NOBODY, 1, 1)
     solid.resize("buckets", 1)[0] = (_NOWHERE, 0, -1, -1, 0, 0, 0)
     solid.resize("tiles", 1)[0] = (0, 0)
     solid.resize("gaps", MOST_CORNERS + 1)[:] = -1

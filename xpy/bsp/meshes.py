@@ -56,6 +56,7 @@ def read_mesh(
             tree = solid["nodes"]
             solid = _united(work, shells, sources, np.append(meaning.overlaps, False)[shells.parts])
             solid["nodes"] = tree
+    solid.fit()
     solid.head["grain"], solid.head["is_mixed"] = shells.grain, entities.min() != entities.max()
     return solid, looks, shells.flaw
 
@@ -111,9 +112,13 @@ def _load(
     for name in ("sources", "corners", "mates"):
         work.drop(name)
     work["found"] = np.zeros(1, np.int64)
+    solid.reserve("buckets", 2 * count + 1)
+    work.reserve("steps", count)
     work.run(solid, kernels.arrange, solid.address, work.address)
     solid["tiles"]["changed"] = 0
-    work.release()
+    for name in work.arrays:
+        work.drop(name)
+    solid.fit()
     return solid
 
 
@@ -123,7 +128,7 @@ def _grow(solid: Block, work: Work, slack: float) -> None:
         kernels.grow(solid.address, work.address, 0, 8, 2 * slack)
 
     faces = len(solid["faces"])
-    for name, room in (("shards", 3), ("points", 8), ("sprouts", 2)):
+    for name, room in (("shards", 3), ("points", 7), ("sprouts", 1)):
         work.resize(name, 0)
         work.reserve(name, room * faces + 256)
     for name in ("steps", "vertices", "links"):
@@ -137,7 +142,6 @@ def _grow(solid: Block, work: Work, slack: float) -> None:
         work.reserve(name, faces + 2)
     kernels.label_by_winding(solid.address, work.address, slack)
     work.run(solid, kernels.plant, solid.address, work.address, 1)
-    work.release()
 
 
 def _united(work: Work, shells: Shells, sources: Array, chosen: Array) -> Block:

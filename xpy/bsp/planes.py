@@ -19,9 +19,7 @@ def find_planes(shells: Shells, work: Work) -> tuple[Array, Array]:
     points, triangles, count = shells.points, shells.triangles, len(shells.triangles)
     normals, corners = crosses(points, triangles), points.take(triangles.T, axis=0)
     areas = np.sqrt(dots(normals, normals))
-    own = np.empty((count, 4))
-    own[:, :3] = normals / np.maximum(areas, 1e-300)[:, None]
-    own[:, 3] = dots(own[:, :3], corners[0])
+    own = _own_planes(normals, areas, corners)
 
     work["points"], work["corners"], work["mates"] = points, triangles.ravel(), shells.mates
     work.resize("sources", count)["plane"] = own
@@ -48,6 +46,10 @@ def find_planes(shells: Shells, work: Work) -> tuple[Array, Array]:
     rounding = ROUNDING * abs(points).max()
     if shells.grain and _misfit(planes, corners).max() > rounding:
         _settle(shells, planes, corners)
+        # Where more than three planes meet, that cannot always be done.
+        corners, normals = points.take(triangles.T, axis=0), crosses(points, triangles)
+        areas, strays = np.sqrt(dots(normals, normals)), _misfit(planes, corners) > rounding
+        planes[strays] = _own_planes(normals, areas, corners)[strays] + 0.0
     return planes, np.where(has_area(corners, areas, rounding), firsts(planes), -1)
 
 
@@ -55,6 +57,11 @@ def has_area(corners: Array, areas: Array, rounding: float) -> Array:
     sides = abs(corners[1] - corners[0]) + abs(corners[2] - corners[0])
     found: Array = areas > rounding / 8 * (sides[:, 0] + sides[:, 1] + sides[:, 2])
     return found
+
+
+def _own_planes(normals: Array, areas: Array, corners: Array) -> Array:
+    units = normals / np.maximum(areas, 1e-300)[:, None]
+    return np.column_stack([units, dots(units, corners[0])])
 
 
 def _fitted(groups: Array, planes: Array, areas: Array, corners: Array) -> Array:
@@ -80,8 +87,8 @@ def _settle(shells: Shells, planes: Array, corners: Array) -> None:
     count, which, normals = len(shells.points), shells.triangles.T.ravel(), planes[:, :3]
     outer = (normals[:, :, None] * normals[:, None, :]).reshape(-1, 9)
     matrices = sum(sums(column, outer, count) for column in shells.triangles.T)
-    inverses = np.linalg.inv(np.reshape(matrices, (-1, 3, 3)) + 0.01 * np.eye(3))
-    for _ in range(3):
+    inverses = np.linalg.inv(np.reshape(matrices, (-1, 3, 3)) + 1e-3 * np.eye(3))
+    for _ in range(4):
         pulls = (planes[:, 3] - dots(corners, normals))[..., None] * normals
         shells.points += dots(inverses, sums(which, pulls.reshape(-1, 3), count)[:, None])
         corners = shells.points.take(shells.triangles.T, axis=0)

@@ -45,19 +45,19 @@ class Hit(tuple[Any, ...]):
 
     @property
     def point(self) -> Array:
-        return np.array(self[1])
+        return np.array(self[2:5])
 
     @property
     def normal(self) -> Array:
         """Of length 1, out of the solid that was met. A sheet's faces what met it."""
-        return np.array(self[2])
+        return np.array(self[5:])
 
     @property
     def entity(self) -> int:
-        return int(self[3])
+        return int(self[1])
 
     def __repr__(self) -> str:
-        return "Hit(fraction={}, point={}, normal={}, entity={})".format(*self)
+        return f"Hit(fraction={self[0]}, entity={self[1]}, point={self[2:5]}, normal={self[5:]})"
 
 
 class Solid:
@@ -230,9 +230,8 @@ class Solid:
         work = local.work
         try:
             hit = kernels.cast(self._address, work.address, x, y, z, i, j, k)
-        except (Full, TypeError):
-            ends = *_three(start), *_three(end)
-            hit = work.run(None, kernels.cast, self._address, work.address, *ends)
+        except Full:
+            hit = work.run(None, kernels.cast, self._address, work.address, x, y, z, i, j, k)
         return hit and Hit(hit)
 
     def collisions(self, b: "Solid", matrix: ArrayLike) -> list[tuple[int, int]]:
@@ -260,7 +259,7 @@ class Solid:
         if overlaps:
             middle = work.matrix[:3, :3] @ b.bounds.mean(0) + work.matrix[:3, 3]
             back = -np.array(way) / np.linalg.norm(way) if any(way) else (0.0, 0.0, 1.0)
-            return Hit((0.0, tuple(middle), tuple(back), overlaps[0][0]))
+            return Hit((0.0, overlaps[0][0], *middle, *back))
         operands = self._address, b._address, work.spare.address, work.address
         hit = work.run(None, kernels.sweep, *operands, *way)
         return None if hit is None else Hit(hit)

@@ -16,14 +16,14 @@ from xpy.bsp.kernels.layout import (
     SHEET,
     TOGGLE,
 )
-from xpy.bsp.kernels.placing import place, read_matrix, snap
+from xpy.bsp.kernels.placing import place, read_matrix
 from xpy.bsp.kernels.polygons import box_of, copied, reverse
 from xpy.bsp.kernels.records import Record, append, entry, helper, solid_at, work_at
+from xpy.bsp.kernels.snapping import snap
 from xpy.bsp.kernels.sorting import alike, is_beyond, rule, sort_face
 from xpy.bsp.kernels.surface import gather
 from xpy.bsp.kernels.vectors import (
     SAME,
-    common,
     inverse_of,
     most,
     moved_box,
@@ -81,16 +81,20 @@ def _tidy(w: Record, first: int, whole: int, count: int) -> None:
 
 
 @helper
-def cut_face(w: Record, s: Record, face: Record, other: Record, verdicts: int, flags: int) -> bool:
-    """Adds the wanted pieces of a face of s to `w.pieces`. If it is kept whole, says so."""
+def cut_face(w: Record, s: Record, face: Record, other: Record, verdicts: int, flags: int) -> int:
+    """Adds the wanted pieces of a face of s to `w.pieces`, and gives a bit for each kind it had.
+
+    `flags` is FOREIGN for a face of b. A face of a that is kept whole is not added.
+    """
     pieces, points = w.pieces, w.points
     first = pieces.used
     whole = sort_face(w, other.nodes, s.points, face, verdicts)
-    is_whole: bool = pieces.used == first + 1
-    if is_whole and (pieces[first].kind == DROP or (pieces[first].kind == KEEP and not flags)):
-        is_kept: bool = pieces[first].kind == KEEP
+    kinds = 0
+    for i in range(first, pieces.used):
+        kinds |= 1 << pieces[i].kind
+    if kinds == 1 << DROP or (kinds == 1 << KEEP and not flags):
         pieces.used, points.used = first, whole
-        return is_kept
+        return kinds
     for i in range(first, pieces.used):
         piece = pieces[i]
         piece.plane, piece.box = face.plane, box_of(points, piece.start, piece.count)
@@ -112,7 +116,7 @@ def cut_face(w: Record, s: Record, face: Record, other: Record, verdicts: int, f
         pieces[kept] = piece
         kept += 1
     pieces.used = kept
-    return False
+    return kinds
 
 
 @helper
@@ -152,27 +156,34 @@ def cut(solid: int, other: int, spare: int, work: int, operation: int, is_added:
     if not (w.found.used or operation in (ADD, TOGGLE) or touch(a.nodes[0].box, box)):
         return 0
     place(b, placed, affine, margin)
-    snap(a, placed, w, common(box, a.buckets[0].box), grain)
+    snap(a, b, placed, w, inverse, grain)
     for i in range(w.found.used):
         face = a.faces[w.found[i]]
         if operation != INTERSECT and is_beyond(placed.nodes, a.points, face, 2 * margin):
             continue
-        if not cut_face(w, a, face, placed, _RULES[4 * operation + (face.flags & SHEET)], 0):
+        verdicts = _RULES[4 * operation + (face.flags & SHEET)]
+        if cut_face(w, a, face, placed, verdicts, 0) != 1 << KEEP:
             append(w.hidden, w.found[i])
     for i in range(placed.nodes.used if is_added else 0):
         node = placed.nodes[i]
         if node.fill >= 0:
             node.fill = w.looks[node.fill]
+    # Unless a loses something, b can only add whole shells; the rest would be slivers of rounding.
+    is_real = w.hidden.used > 0
     for i in range(placed.faces.used):
         face = placed.faces[i]
         if face.count:
             if is_added:
                 face.look, face.fill = w.looks[face.look], w.looks[face.fill]
-            first = w.pieces.used
-            cut_face(w, placed, face, a, _RULES[4 * operation + 2 + (face.flags & SHEET)], FOREIGN)
+            first, verdicts = w.pieces.used, _RULES[4 * operation + 2 + (face.flags & SHEET)]
+            kinds = cut_face(w, placed, face, a, verdicts, FOREIGN)
+            if not kinds & 1 << DROP or (face.flags & SHEET and kinds != 1 << DROP):
+                is_real = True
             if operation == SECTION:
                 for k in range(first, w.pieces.used):
                     w.pieces[k].entity = face.entity
+    if not is_real:
+        w.pieces.used = 0
     if operation != SECTION:
         join(w, 0, _WANTED)
         _limit_corners(w)

@@ -36,7 +36,10 @@ ITEMS: dict[str, np.dtype[Any]] = {
     # A plane is (normal, offset), and a box is (low, high). Children are adjacent, the back one
     # first; a leaf's child is 0. The box bounds the solid cells below. A cell's fill is the look
     # that it shows when cut. `built` is the size that the subtree had when it was last built.
-    "node": _record("child parent entity fill size built", plane=4, box=6),
+    # What a ray reads is together, to spare the cache.
+    "node": np.dtype(
+        _record("child entity", plane=4).descr + _record("parent fill size built", box=6).descr
+    ),
     # A convex polygon: `count` points from `start`, or none if the record is free.
     "face": _record("start count look fill entity flags next bucket kind", plane=4, box=6),
     # A node of the hierarchy of boxes over the faces. `count` and `built` are in triangles.

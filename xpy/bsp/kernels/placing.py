@@ -1,37 +1,24 @@
-"""Brings the second operand into the first one's coordinates, and onto its planes."""
+"""Brings the second operand into the first one's coordinates."""
 
-from xpy.bsp.kernels.layout import FARTHEST, FOREIGN, NOBODY, ROUNDING, SNAP
+from xpy.bsp.kernels.layout import FARTHEST, NOBODY, ROUNDING, SNAP
 from xpy.bsp.kernels.polygons import box_of, reverse
-from xpy.bsp.kernels.records import Record, append, entry, helper, solid_at, take, work_at
+from xpy.bsp.kernels.records import Record, entry, helper, solid_at, take, work_at
 from xpy.bsp.kernels.vectors import (
     HUGE,
     Affine,
-    Box,
-    Plane,
-    centre,
     determinant,
-    dot,
     extent,
-    facing,
     farthest,
-    height,
     inverse_of,
     least,
     length,
-    meeting,
     most,
     moved,
     moved_box,
     moved_plane,
-    normal,
     padded,
-    same,
-    signed,
     stretch,
 )
-
-_ASKEW = (0.2673, 0.5345, 0.7918)
-_TILT = 1e-5
 
 
 @helper
@@ -87,60 +74,3 @@ def place(b: Record, placed: Record, affine: Affine, margin: float) -> None:
             reverse(placed.points, face)
         face.plane = moved_plane(inverse, face.plane)
         face.box = box_of(placed.points, face.start, face.count)
-
-
-@helper
-def _slot(plane: Plane, shift: float, slots: int) -> int:
-    return int(least(most(abs(dot(normal(plane), _ASKEW)) + shift, 0.0), 0.999) * slots)
-
-
-@helper
-def _snapped(a: Record, w: Record, plane: Plane, box: Box, grain: float) -> Plane:
-    best, closest, slots = plane, HUGE, w.found.used
-    middle, radius = centre(box), length(extent(box)) / 2
-    for slot in range(_slot(plane, -_TILT, slots), _slot(plane, _TILT, slots) + 1):
-        link = w.numbers[slot]
-        while link >= 0:
-            face, link = a.faces[w.numbers[link]], w.numbers[link + 1]
-            cosine = facing(face.plane, plane)
-            if abs(cosine) < 1 - _TILT * _TILT:
-                continue
-            difference = meeting(face.plane, plane)
-            gap = abs(height(difference, middle)) + length(normal(difference)) * radius
-            if gap < closest and gap <= w.snap + (0.0 if face.flags & FOREIGN else grain):
-                best, closest = signed(face.plane, 1.0 if cosine > 0 else -1.0), gap
-    return best
-
-
-@helper
-def snap(a: Record, placed: Record, w: Record, box: Box, grain: float) -> None:
-    """Where a plane all but matches, across a box, that of a face in `w.found`, makes it the same.
-
-    Otherwise rounding would leave a film across a flush cut. `grain` is the added rounding of
-    imported faces.
-    """
-    table, slots = w.numbers, w.found.used
-    if not slots:
-        return
-    table.used = 0
-    for _ in range(slots):
-        append(table, -1)
-    for i in range(slots):
-        plane = a.faces[w.found[i]].plane
-        slot = _slot(plane, 0.0, slots)
-        link = table[slot]
-        while link >= 0 and not same(a.faces[table[link]].plane, plane):
-            link = table[link + 1]
-        if link < 0:
-            append(table, w.found[i])
-            append(table, table[slot])
-            table[slot] = table.used - 2
-    for i in range(placed.nodes.used):
-        node = placed.nodes[i]
-        if node.child:
-            node.plane = _snapped(a, w, node.plane, box, grain)
-    for i in range(placed.faces.used):
-        face = placed.faces[i]
-        if face.count:
-            face.plane = _snapped(a, w, face.plane, box, grain)
-    table.used = 0

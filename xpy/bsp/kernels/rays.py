@@ -7,6 +7,7 @@ from xpy.bsp.kernels.tree import leaf_at
 from xpy.bsp.kernels.vectors import (
     HUGE,
     ZERO,
+    Struck,
     Vector,
     dot,
     farthest,
@@ -67,8 +68,8 @@ def _walk(s: Record, w: Record, start: Vector, way: Vector, slack: float) -> tup
 @entry
 def cast(
     solid: int, work: int, x: float, y: float, z: float, to_x: float, to_y: float, to_z: float
-) -> tuple[float, Vector, Vector, int] | None:
-    """The first hit's fraction, point, normal and entity."""
+) -> Struck | None:
+    """The first hit's fraction, entity, point and normal."""
     s, w = solid_at(solid), work_at(work)
     start = x, y, z
     way = minus((to_x, to_y, to_z), start)
@@ -104,4 +105,4 @@ def cast(
         fraction = 0.0 if fraction < 0 else 1.0 if fraction > 1 else fraction
     if (dot(outward, way) > 0) != is_leaving:
         outward = minus(ZERO, outward)
-    return fraction, plus(start, times(way, fraction)), outward, entity
+    return (fraction, entity) + plus(start, times(way, fraction)) + outward  # noqa: RUF005

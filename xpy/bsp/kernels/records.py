@@ -51,13 +51,10 @@ def entry(function: F) -> F:
 
 
 def ready(made: Any) -> Any:
-    """Loads or compiles an entry, for its annotated types and no others."""
-    if not made.signatures:
-        kinds = {int: _types.int64, float: _types.float64}
-        parameters = inspect.signature(made.py_func).parameters.values()
-        made.compile(tuple(kinds[parameter.annotation] for parameter in parameters))
-        made.disable_compile()
-    return made
+    """Loads or compiles an entry, and gives the bare function, which converts its arguments."""
+    kinds = {int: _types.int64, float: _types.float64}
+    parameters = inspect.signature(made.py_func).parameters.values()
+    return made.compile(tuple(kinds[parameter.annotation] for parameter in parameters))
 
 
 class _Pointer(_types.Type):  # type: ignore[misc]

@@ -2,15 +2,15 @@
 
 from xpy.bsp.kernels.colliding import report
 from xpy.bsp.kernels.layout import DROP, INSIDE, SHEET
-from xpy.bsp.kernels.placing import place, read_matrix, snap
+from xpy.bsp.kernels.placing import place, read_matrix
 from xpy.bsp.kernels.polygons import span
 from xpy.bsp.kernels.records import Record, entry, helper, solid_at, work_at
 from xpy.bsp.kernels.relating import contact
+from xpy.bsp.kernels.snapping import snap
 from xpy.bsp.kernels.sorting import is_beyond, rule, sort_face
 from xpy.bsp.kernels.surface import gather
 from xpy.bsp.kernels.vectors import (
     SAME,
-    common,
     inverse_of,
     least,
     most,
@@ -52,7 +52,7 @@ def collide_sheets(solid: int, other: int, spare: int, work: int) -> None:
     if not (w.found.used or b.sheets):
         return
     place(b, placed, affine, slack)
-    snap(a, placed, w, common(box, a.buckets[0].box), grain)
+    snap(a, b, placed, w, inverse_of(affine), grain)
     for i in range(w.found.used):
         face = a.faces[w.found[i]]
         if face.flags & SHEET:

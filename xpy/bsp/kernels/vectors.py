@@ -10,6 +10,7 @@ Plane: TypeAlias = tuple[float, float, float, float]
 Box: TypeAlias = tuple[float, float, float, float, float, float]
 Affine: TypeAlias = tuple[Plane, Plane, Plane]
 """Each new coordinate is the height above one of these."""
+Struck: TypeAlias = tuple[float, int, float, float, float, float, float, float]
 
 HUGE = 1e100
 ZERO = (0.0, 0.0, 0.0)
