@@ -187,7 +187,8 @@ def test_a_mended_tree_agrees_with_rays(light, monkeypatch):
         with monkeypatch.context() as patch:
             if step == 5:
                 # Mending sorts each face a few times, where casting afresh needs many more.
-                patch.setattr(casting, "_MOST_SORTED", 8 * len(triangles))
+                patch.setattr(casting, "_MOST_SORTED", 0)
+                patch.setattr(casting, "_MOST_SORTED_EACH", 8)
                 with pytest.raises(ShadowError):
                     cast(Source(light), triangles)
             tree = cast(Source(light), triangles, tree, changed)

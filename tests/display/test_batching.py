@@ -25,7 +25,7 @@ def outputs(monkeypatch):
 
     def spy(self, *drawn):
         latest[:] = drawn
-        render(self, *drawn)
+        return render(self, *drawn)
 
     monkeypatch.setattr(context.Context, "render", spy)
     return latest

@@ -9,7 +9,7 @@ from xpy.display.pieces import PART_BITS, Entry
 from xpy.display.tables import Table
 from xpy.geometry.arrays import Array
 
-# Entries of one kind can share a draw. Kind 0 marks a free slot.
+# Entries of one kind can share a draw. Kind 0 marks a slot that is not ours.
 _SLOT = np.dtype([("kind", np.int64), ("order", np.int64), ("centre", np.float64, 3)])
 
 
@@ -18,7 +18,6 @@ class Blended:
         self._root = root
         self._slots: Array = np.zeros(0, _SLOT)
         self._entries: dict[int, Entry] = {}
-        self._slot_of: dict[Entry, int] = {}
         self._listed: Array = np.zeros(0, np.int64)
         self._list = Table(integers=True)
         self._runs: Array = np.zeros((0, 3), np.int64)
@@ -27,26 +26,23 @@ class Blended:
 
     def update(self, gone: list[Entry], come: list[Entry]) -> None:
         for entry in gone:
-            slot = self._slot_of.pop(entry)
-            self._slots["kind"][slot] = 0
-            del self._entries[slot]
+            self._slots["kind"][entry.slot] = 0
+            del self._entries[entry.slot]
         if not come:
             return
-        lacking = len(self._entries) + len(come) - len(self._slots)
-        if lacking > 0:
+        slots = [entry.slot for entry in come]
+        if (lacking := max(slots) + 1 - len(self._slots)) > 0:
             self._slots = np.append(self._slots, np.zeros(lacking, _SLOT))
-        free = np.flatnonzero(self._slots["kind"] == 0)[: len(come)].tolist()
-        self._entries.update(zip(free, come, strict=True))
-        self._slot_of.update(zip(come, free, strict=True))
-        self._slots["kind"][free] = [entry.piece.key * 2 + entry.mirrored for entry in come]
-        self._slots["order"][free] = [entry.order for entry in come]
-        self._slots["centre"][free] = np.mean([entry.piece.mesh.bounds for entry in come], axis=1)
+        self._entries.update(zip(slots, come, strict=True))
+        self._slots["kind"][slots] = [entry.piece.key * 2 + entry.mirrored for entry in come]
+        self._slots["order"][slots] = [entry.order for entry in come]
+        self._slots["centre"][slots] = np.mean([entry.piece.mesh.bounds for entry in come], axis=1)
 
-    def arrange(self, matrices: Array, shown: Array, head: Array) -> None:
+    def arrange(self, matrices: Array, shown: Array, near: Array, head: Array) -> None:
         """Distance is from the head, so that one order serves every wall and both eyes."""
         if not self._entries and not self._nodes:
             return
-        slots = self._far_to_near(matrices, shown, head)
+        slots = self._far_to_near(matrices, shown, near, head)
         rows, kinds = self._slots["order"][slots] >> PART_BITS, self._slots["kind"][slots]
         if not np.array_equal(rows, self._listed):
             self._listed = rows
@@ -72,9 +68,9 @@ class Blended:
             _set_run(nodes[-1], entry, 0, 1)
         return nodes
 
-    def _far_to_near(self, matrices: Array, shown: Array, head: Array) -> Array:
+    def _far_to_near(self, matrices: Array, shown: Array, near: Array, head: Array) -> Array:
         slots = np.flatnonzero(self._slots["kind"])
-        slots = slots[shown[self._slots["order"][slots] >> PART_BITS]]
+        slots = slots[shown[self._slots["order"][slots] >> PART_BITS] & near[slots]]
         orders, centres = self._slots["order"][slots], self._slots["centre"][slots]
         placed = matrices[orders >> PART_BITS, :3]
         with np.errstate(all="ignore"):

@@ -1,5 +1,6 @@
 """An OpenGL context, and the buffers that are drawn in it."""
 
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -53,17 +54,20 @@ class Context:
         """It keeps colours as they are given, as a window does."""
         return self._buffer(size, _color(), _PICTURES)
 
-    def render(self, *outputs: Any) -> None:
-        """Draws these buffers or windows, and no others."""
+    def render(self, *outputs: Any) -> float:
+        """Draws these buffers or windows, and no others. Gives the seconds that the flip took."""
         take_turn(self._windowed)
         for output in self._engine.windows:
             output.active = output in outputs
         self._engine.render_frame()
         # Panda would otherwise show this frame only when the next one begins.
+        drawn = perf_counter()
         self._engine.flip_frame()
+        waited = perf_counter() - drawn
         # Cached states keep textures alive, and nothing else sweeps them.
         core.RenderState.garbage_collect()
         core.TransformState.garbage_collect()
+        return waited
 
     def read(self, buffer: Any) -> Array:
         """(height, width, 3) bytes, with the top row first."""

@@ -3,12 +3,15 @@
 import warnings
 import weakref
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from math import inf
 
 from xpy.display.context import Context, film
 from xpy.display.errors import DisplayError
 from xpy.display.events import WindowEvents
 from xpy.display.eye import Eye, Frustum
 from xpy.display.finish import Finish
+from xpy.display.horizon import rolled_in
 from xpy.display.scene import Scene
 from xpy.display.shaders import any_refused
 from xpy.display.textures import Textures
@@ -45,6 +48,8 @@ class Display:
         if windowed:
             film(self._context.host, self._finish.root)
         self._drawn = False
+        self.waited = 0.0
+        """The seconds that the last draw was seen to spend waiting for the screen."""
         self._warn: Callable[[str], None] | None = warn
 
     def draw(self, frame: Frame, view: View, overlays: Sequence[Overlay] = ()) -> None:
@@ -54,12 +59,17 @@ class Display:
             self._size = self._window.size
             self._eye.buffer.set_size(*self._size)
             self._picture.set_size(*self._size)
-        self._scene.update(frame, view.head[:3, 3])
-        self._eye.look(Frustum.ahead(view, self._size), frame.surroundings)
+        distance = view.distance if 0 < view.distance < frame.surroundings.clip[1] else inf
+        if distance < inf:
+            frame = replace(frame, surroundings=rolled_in(frame.surroundings, distance))
+        frustum = Frustum.ahead(view, self._size)
+        reach = min(frustum.reach(frame.surroundings), distance)
+        self._scene.update(frame, view.head[:3, 3], distance, reach)
+        self._eye.look(frustum, frame.surroundings)
         published = [placed.item for placed in frame.all(Overlay)]
         self._finish.update(frame.surroundings, [*published, *overlays], self._size)
         output = self._context.host if self._window else self._picture
-        self._context.render(self._eye.buffer, output)
+        self.waited = self._context.render(self._eye.buffer, output)
         self._drawn = True
         if self._warn and any_refused():
             self._warn("Some things cannot be drawn: the graphics driver refused their shaders.")
@@ -83,9 +93,14 @@ class Display:
         self._context.take_events()
         return self._window.poll()
 
-    def prepare(self, frame: Frame) -> None:
-        """Uploads and compiles for hidden rows too, so that showing them does not stall."""
+    def prepare(self, frame: Frame, shadows: bool = False) -> None:
+        """Uploads and compiles for hidden rows too, so that showing them does not stall.
+
+        With `shadows`, it also gets ready for a lamp that casts none yet.
+        """
         self._require_open()
+        if shadows:
+            self._scene.allow_shadows()
         self._scene.update(frame, IDENTITY[:3, 3])
         # Drivers put off their work until a thing is first drawn, so draw it where nobody sees.
         eye = Eye(self._context, self._scene.rehearsal(), (1, 1))

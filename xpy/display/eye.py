@@ -1,11 +1,13 @@
 """One picture of the scene, through one frustum."""
 
+from math import hypot
 from typing import Any, NamedTuple
 
 import numpy as np
 from panda3d import core
 
 from xpy.display.context import Context, Size, film
+from xpy.display.horizon import lost_in_fog
 from xpy.display.tables import Uniforms
 from xpy.display.view import View
 from xpy.geometry.arrays import Array
@@ -27,6 +29,12 @@ class Frustum(NamedTuple):
         top = float(np.tan(np.radians(np.clip(view.field_of_view, 0.01, 179)) / 2))
         right = top * size[0] / size[1]
         return cls(np.zeros(3), nearest_rotation(view.head[:3, :3]), (-right, right, -top, top))
+
+    def reach(self, surroundings: Surroundings) -> float:
+        """The distance from the head beyond which nothing shows in this picture."""
+        left, right, bottom, top = self.edges
+        corner = hypot(1, max(-left, right), max(-bottom, top))
+        return min(surroundings.clip[1] * corner + hypot(*self.offset), lost_in_fog(surroundings))
 
 
 class Eye:

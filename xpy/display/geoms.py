@@ -27,6 +27,12 @@ def make_geom(meshes: Sequence[Mesh], rows: Sequence[int] | None = None) -> Any:
     return _geom(columns, np.concatenate([mesh.faces for mesh in meshes]) + starts[:, None])
 
 
+def with_faces(geom: Any, kept: Array) -> Any:
+    """Shares the vertices of a geom from `make_geom`, but has only the faces that are flagged."""
+    indices = np.frombuffer(memoryview(geom.get_primitive(0).get_vertices()), np.uint32)
+    return _indexed(geom.get_vertex_data(), indices.reshape(len(kept), -1)[kept])
+
+
 def square(parent: Any, shader: Any, sort: int = 0) -> Any:
     """A node whose vertices go from (0, 0) to (1, 1), drawn over whatever came before."""
     corners = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
@@ -44,6 +50,10 @@ def _geom(columns: dict[str, Array], faces: Array) -> Any:
     data = core.GeomVertexData("mesh", layout, core.Geom.UH_static)
     vertices = np.concatenate(list(columns.values()), axis=1, dtype=np.float32)
     data.modify_array_handle(0).copy_data_from(vertices)
+    return _indexed(data, faces)
+
+
+def _indexed(data: Any, faces: Array) -> Any:
     primitive = _PRIMITIVES[faces.shape[1]](core.Geom.UH_static)
     primitive.set_index_type(core.Geom.NT_uint32)
     primitive.modify_vertices().modify_handle().copy_data_from(faces.astype(np.uint32))

@@ -56,7 +56,7 @@ class Piece:
         self.mesh = buffers.mesh
         self.look = look
         self._buffers = buffers
-        self._first_morph = first_morph
+        self.first_morph = first_morph
 
     def fill(self, node: Any, mirrored: bool, blended: bool) -> None:
         """Makes this what a GeomNode draws."""
@@ -64,7 +64,7 @@ class Piece:
         if self.mesh.morph_vertices is not None:
             inputs = state.get_attrib(core.ShaderAttrib).set_shader_inputs(
                 morphs=self._buffers.morphs.texture,
-                targets=core.LVecBase2i(self._first_morph, len(self.mesh.morph_vertices)),
+                targets=core.LVecBase2i(self.first_morph, len(self.mesh.morph_vertices)),
             )
             state = state.set_attrib(inputs)
         node.remove_all_geoms()
@@ -79,6 +79,8 @@ class Entry(NamedTuple):
     piece: Piece
     mirrored: bool
     blended: bool
+    slot: int
+    """A small number that no other entry has while it lasts."""
 
     @property
     def order(self) -> int:
@@ -87,8 +89,8 @@ class Entry(NamedTuple):
 
 
 class Pieces:
-    def __init__(self, textures: Textures) -> None:
-        self._textures = textures
+    def __init__(self, textures: Textures, shadowed: bool) -> None:
+        self._textures, self._shadowed = textures, shadowed
         self._buffers: WeakValueDictionary[int, Buffers] = WeakValueDictionary()
         self._looks: WeakValueDictionary[tuple[Material, Form], Look] = WeakValueDictionary()
         self._pieces: WeakValueDictionary[Part, Piece] = WeakValueDictionary()
@@ -105,6 +107,6 @@ class Pieces:
         key = part.material, buffers.form
         look = self._looks.get(key)
         if look is None:
-            look = self._looks[key] = Look(*key, self._textures)
+            look = self._looks[key] = Look(*key, self._textures, self._shadowed)
         piece = self._pieces[part] = Piece(buffers, look, part.first_morph)
         return piece

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from xpy.assets.model import Pose
+from xpy.assets.model import Part, Pose
 from xpy.display.pieces import Entry
 from xpy.display.tables import Table
 from xpy.geometry.arrays import Array
@@ -39,14 +39,8 @@ class Poses:
         blocks: list[Array] = [index]
         end = len(index)
         places: dict[Pose, tuple[int, int, int, int]] = {}
-        resting: dict[int, Pose | None] = {}
         for row in self._posable:
-            pose = drawings.poses.get(row)
-            if pose is None:
-                key = int(drawings.model[row])
-                if key not in resting:
-                    resting[key] = drawings.models[key].rest_pose
-                pose = resting[key]
+            pose = pose_of(drawings, row)
             if pose is None:
                 continue
             if pose not in places:
@@ -57,3 +51,19 @@ class Poses:
                 end += 3 * joints + weights
             index[row] = places[pose]
         self.table.write(np.concatenate(blocks, dtype=np.float32))
+
+
+def pose_of(drawings: Drawings, row: int) -> Pose | None:
+    return drawings.poses.get(row) or drawings.models[int(drawings.model[row])].rest_pose
+
+
+def posed(part: Part, pose: Pose | None) -> Array:
+    """Its vertices as glsl/pose.glsl has them, which forgives a pose that is too short."""
+    mesh = part.mesh
+    if pose and mesh.joints is not None:
+        joints = pose.joints if len(pose.joints) else np.eye(4)[None]
+        pose = Pose(joints.take(range(mesh.joints.max() + 1), 0, mode="clip"), pose.morphs)
+    if pose and mesh.morph_vertices is not None:
+        lacking = np.zeros(part.first_morph + len(mesh.morph_vertices))
+        pose = Pose(pose.joints, np.append(pose.morphs, lacking))
+    return part.vertices(pose)

@@ -1,5 +1,6 @@
 """Follows the rows of Drawings: keeps their tables current, and says which entries changed."""
 
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,8 @@ class Rows:
         self._pieces = pieces
         self._revisions: Revisions | None = None
         self._entries: dict[int, list[Entry]] = {}
+        self._slots = count()
+        self._free_slots: list[int] = []
         self._kinds: Array = np.zeros(0, np.int64)
         self._mirrored: Array = np.zeros(0, bool)
         self._matrices, self._tints, self._poses = Table(), Table(), Poses()
@@ -71,17 +74,24 @@ class Rows:
         come: list[Entry] = []
         pieces: dict[int, list[Piece]] = {}
         for row in np.flatnonzero(difference).tolist():
-            gone += self._entries.pop(row, ())
+            for entry in self._entries.pop(row, ()):
+                gone.append(entry)
+                self._free_slots.append(entry.slot)
             if kind := int(kinds[row]) if row < len(kinds) else 0:
                 key, mirrored, translucent = kind >> 2, bool(kind & 2), bool(kind & 1)
                 if key not in pieces:
                     pieces[key] = self._pieces.of(drawings.models[key])
                 self._entries[row] = [
-                    Entry(row, part, piece, mirrored, translucent or piece.look.blended)
+                    Entry(
+                        row, part, piece, mirrored, translucent or piece.look.blended, self._slot()
+                    )
                     for part, piece in enumerate(pieces[key])
                 ]
                 come += self._entries[row]
         return gone, come
+
+    def _slot(self) -> int:
+        return self._free_slots.pop() if self._free_slots else next(self._slots)
 
 
 def _mirrors(matrices: Array) -> Array:

@@ -37,6 +37,7 @@ class Light(Node):
         (0, 180), "How much the beam gathers in its middle, and its degrees from middle to edge."
     )
     lit: bool = attribute(True, "Whether it shines.", name="on")
+    shadows: bool = attribute(False, "Whether things cast shadows in its light.")
 
     @message
     def on(self) -> None:
@@ -64,9 +65,10 @@ class Light(Node):
         self.glide("ambient", color, over)
 
     @watch("position", "color", "intensity", "ambient", "range", "spot_direction", "spot_cone")
-    @watch("lit")
+    @watch("lit", "shadows")
     def _shine(self) -> None:
         x, y, z, is_place = self.position
         glow = self.color, self.intensity, self.ambient, self.range
-        lamp = Lamp((x, y, z), not is_place, *glow, self.spot_direction, *self.spot_cone)
+        beam = self.spot_direction, *self.spot_cone
+        lamp = Lamp((x, y, z), not is_place, *glow, *beam, self.shadows)
         self.publish(lamp if self.lit else None)

@@ -36,6 +36,13 @@ def _clip(distances: tuple[float, ...]) -> tuple[float, ...]:
     return distances
 
 
+def _limits(distances: tuple[float, ...]) -> tuple[float, ...]:
+    if not 0 < distances[0] <= distances[1]:
+        raise ValueError("Both must be more than 0, and the first no larger than the second.")
+    return distances
+
+
+Limits = Annotated[tuple[float, float], Numbers('two distances ("least greatest")', [2], _limits)]
 Fog = Annotated[tuple[float, float], Numbers('one distance or two ("near far")', [1, 2], _fog)]
 Clip = Annotated[tuple[float, float], Numbers('two distances ("near far")', [2], _clip)]
 
@@ -51,6 +58,14 @@ class World(Node):
     fog: Fog | None = attribute(None, "Where fog begins and where it hides all; or just the last.")
     fog_color: Color | None = attribute(None, "With none, far things fade into the sky.")
     clip: Clip = attribute((0.05, 1000), "The nearest and the farthest that is drawn.")
+    target_frame_rate: float = attribute(
+        0,
+        "Frames a second to hold, by rolling the fog in when they are slow; 0 for none.",
+        minimum=0,
+    )
+    fog_limits: Limits = attribute(
+        (10, 1000), "How near and how far `targetFrameRate` may roll it."
+    )
     fade: float = attribute(0, "How far the picture has faded out.", minimum=0, maximum=1)
     fade_color: Color = attribute((0, 0, 0), "What it fades to.")
     units: Literal["metres", "meters", "feet"] = attribute(

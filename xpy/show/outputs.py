@@ -2,17 +2,22 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import perf_counter
 from typing import TYPE_CHECKING
 
 from xpy.assets.image import save_png
+from xpy.display.horizon import Horizon, limits_of
 from xpy.display.view import View
 from xpy.language.diagnostics import Diagnostic
+from xpy.nodes.light import Light
 from xpy.show import terminal
 from xpy.show.options import Options
 from xpy.show.writers import Trace, write_dump, writing
 from xpy.world.frame import Frame, Happening, Overlay, Printed, Quit
+from xpy.world.inputs import STEP, TICKS_PER_SECOND
 from xpy.world.inspection import sounds
 from xpy.world.kinds import spell
 from xpy.world.world import World
@@ -37,6 +42,13 @@ class Outputs:
         self._mixdown: Mixdown | None = None
         self._video: VideoWriter | None = None
         self._mixed: Path | None = options.audio_out
+        # Pictures that are not held to the wall clock must not depend on it.
+        self._is_live = not options.headless or (
+            options.realtime and bool(options.draw or options.video)
+        )
+        self._horizon: Horizon | None = None
+        self._began: float | None = None
+        self._stepped = 0.0
         if options.trace:
             self._trace = Trace(options.trace, stack.enter_context(writing(options.trace)))
         world.tracing |= bool(options.trace or options.narrate)
@@ -88,14 +100,32 @@ class Outputs:
         for output in (self._trace, self._mixdown, self._speakers):
             if output:
                 output.update(frame)
-        if self.display and frame.number == 0 and not self._options.headless:
-            self.display.prepare(frame)
+        if self.display and frame.number == 0 and self._is_live:
+            self.display.prepare(frame, shadows=_may_cast(self._world))
+        self._stepped = perf_counter()
 
     def draw(self, frame: Frame, overlays: Sequence[Overlay] = ()) -> None:
         if self.display:
-            self.display.draw(frame, View(frame.visitors[0].head), overlays)
+            distance = self._distance(frame, self.display.waited) if self._is_live else inf
+            self.display.draw(frame, View(frame.visitors[0].head, distance=distance), overlays)
             if self._video:
                 self._video.add(self.display.picture(), frame.time)
+
+    def _distance(self, frame: Frame, waited: float) -> float:
+        """How far to draw, for `targetFrameRate`."""
+        now, before = perf_counter(), self._began
+        around, self._began = frame.surroundings, now
+        if not around.target_frame_rate > 0:
+            self._horizon = None
+            return inf
+        self._horizon = self._horizon or Horizon()
+        target = around.target_frame_rate
+        if self._options.headless or self._options.visit:
+            target = min(target, TICKS_PER_SECOND / STEP)
+        seconds = 0 if before is None else now - before
+        # Between a step and its drawing, the loop only waits for the wall clock.
+        work = seconds - waited - (now - self._stepped)
+        return self._horizon.update(seconds, work, target, limits_of(around))
 
     def finish(self, frame: Frame) -> None:
         options = self._options
@@ -109,6 +139,12 @@ class Outputs:
                 save_png(self.display.picture(), options.screenshot)
         if self._video:
             self._video.close(self._mixed)
+
+
+def _may_cast(world: World) -> bool:
+    """Whether a light has shadows though it may be off, or a link could give it some."""
+    lights = [node for node in world.nodes if isinstance(node, Light)]
+    return any(light.shadows for light in lights) or "shadows" in world._messages_named  # noqa: SLF001
 
 
 def _narrate(happening: Happening) -> None:

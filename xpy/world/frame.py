@@ -63,6 +63,8 @@ class Lamp:
     spot_exponent: float = 0
     spot_spread: float = 180
     """Degrees from the middle of the beam to its edge; 180 shines every way."""
+    shadows: bool = False
+    """Whether things stop its light."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +120,10 @@ class Surroundings:
     clip: tuple[float, float] = (0.05, 1000)
     fade: float = 0
     fade_color: Vector = (0, 0, 0)
+    target_frame_rate: float = 0
+    """Frames a second that a live display holds by rolling the fog in; 0 for none."""
+    fog_limits: tuple[float, float] = (10, 1000)
+    """The nearest and the farthest that it may roll to."""
 
 
 @dataclass(frozen=True)

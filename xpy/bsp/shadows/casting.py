@@ -17,7 +17,8 @@ MOST_DEPTH = 512
 SLACK = 1e-11
 
 _MOST_CORNERS = 24_000_000
-_MOST_SORTED = 150_000_000
+# Ordinary scenes sort each face about 30 times.
+_MOST_SORTED, _MOST_SORTED_EACH = 40_000_000, 60
 
 
 class ShadowError(Exception):
@@ -59,10 +60,10 @@ def cast(
         corners = np.empty((min(24 * room, _MOST_CORNERS), 4))
         if 3 * (len(triangles) + len(changed)) > len(corners):
             break
-        ghosts = sow(changed, *source, corners, 0)
+        ghosts, _ = sow(changed, *source, corners, 0)
         if len(old.planes) and not ghosts:
             return old
-        faces = sow(triangles, *source, corners, ghosts)
+        faces, size = sow(triangles, *source, corners, ghosts)
         if faces == ghosts:
             return NOTHING
         nodes = min(12 * room, MOST_NODES)
@@ -70,10 +71,9 @@ def cast(
         pieces = np.empty((len(corners) // 3, 3), np.int64)
         tasks, samples = np.empty((MOST_DEPTH + 1, 8), np.int64), np.empty((SAMPLES, 4))
         patch = np.empty(MOST_IN_PATCH, np.int64)
-        size = float(max(triangles.max(), -triangles.min()))
         count = grow(
             corners, pieces, tasks, samples, patch, planes, children, *old, ghosts, faces,
-            source.light, SLACK * size, _MOST_SORTED,
+            source.light, SLACK * size, _MOST_SORTED + _MOST_SORTED_EACH * faces,
         )  # fmt: skip
         if count >= 0:
             return Tree(planes[:count], children[:count])

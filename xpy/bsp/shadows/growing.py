@@ -47,12 +47,15 @@ _LOW, _HIGH, _USED, _SLOT, _DEPTH, _AIM, _GUIDE, _GUIDE_END = range(8)
 
 
 @outer
-def sow(triangles: Array, light: Four, beam: Four, reach: float, corners: Array, faces: int) -> int:
-    """Adds the triangles that could cast a shadow to `faces` others, and gives the new count.
+def sow(
+    triangles: Array, light: Four, beam: Four, reach: float, corners: Array, faces: int
+) -> tuple[int, float]:
+    """Adds those that could cast to `faces` others. Gives the count, and how far out they reach.
 
     `beam` is the axis of a cone from the light, and the cosine of its half angle.
     """
     axis, sine = (beam[0], beam[1], beam[2]), sqrt(1 - beam[3] ** 2)
+    largest = 0.0
     for index in range(len(triangles)):
         triangle = triangles[index]
         a, b, c = point_at(triangle, 0), point_at(triangle, 1), point_at(triangle, 2)
@@ -71,8 +74,8 @@ def sow(triangles: Array, light: Four, beam: Four, reach: float, corners: Array,
         put(corners, row, a, float(row))
         put(corners, row + 1, b if facing > 0 else c, row + 1.0)
         put(corners, row + 2, c if facing > 0 else b, row + 2.0)
-        faces += 1
-    return faces
+        faces, largest = faces + 1, max(largest, dot(a, a), dot(b, b), dot(c, c))
+    return faces, sqrt(largest)
 
 
 @inner

@@ -8,7 +8,8 @@ const vec3 AMBIENT_LEAN = vec3(-0.28, -0.09, 0.35);
 // 0: the position from the head and 1, or the direction toward it and 0
 // 1: the colour, and 1 / range
 // 2: the direction of the beam, and whether it has one
-// 3: the cosines at which the beam's edge ends and begins, and the exponent
+// 3: the cosines at which the beam's edge ends and begins, the exponent, and its place among
+//    the lamps that cast shadows, counting from 1
 uniform vec4 lamps[MOST_LAMPS * 4];
 uniform float lamp_count;
 uniform vec3 ambient;
@@ -83,11 +84,15 @@ vec3 light(Surface surface, vec3 point, vec3 to_eye) {
         vec3 halfway = toward + to_eye;
         halfway *= inversesqrt(max(dot(halfway, halfway), 1e-12));
         float n_l = max(dot(n, toward), 0.0);
+        lamplight += max(arriving, 0.0);
+#ifdef SHADOWED
+        int slot = int(lamps[lamp * 4 + 3].w) - 1;
+        if (slot >= 0 && n_l > 0.0 && arriving != vec3(0.0)) arriving *= unshadowed(slot, toward);
+#endif
         float grazing = 1.0 - clamp(dot(halfway, to_eye), 0.0, 1.0);
         vec3 fresnel = mix(f0, vec3(1.0), grazing * grazing * grazing * grazing * grazing);
         float shine = highlight(alpha, clamp(dot(n, halfway), 0.0, 1.0), n_l, n_v);
         total += arriving * n_l * (diffuse + fresnel * shine);
-        lamplight += max(arriving, 0.0);
     }
 
     vec3 indirect = diffuse * ambient * (1.0 + dot(n, AMBIENT_LEAN));

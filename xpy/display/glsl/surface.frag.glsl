@@ -1,8 +1,12 @@
+uniform vec3 eye;
+
 #include "sky.glsl"
+#ifdef SHADOWED
+#include "shadow.glsl"
+#endif
 #include "light.glsl"
 
-uniform vec3 eye;
-uniform vec2 fog;  // where it begins, and 1 / its depth
+uniform vec4 fog;  // where it begins, and 1 / its depth; then the same for its fading into the sky
 uniform vec4 fog_color;  // with no alpha, the sky's
 uniform float handedness;
 
@@ -106,6 +110,9 @@ void main() {
     float blur = pixel_angle(ray);
     vec4 found = find_color();
     vec3 color = found.rgb * tint.rgb;
+#ifdef SHADOWED
+    find_footprint(position, smooth_normal, side(), blur);
+#endif
 #ifdef LIT
     color = shade(color, -ray);
 #endif
@@ -115,7 +122,8 @@ void main() {
     if (haze > 0.0) {
         // Square roots are close to how bright things look. Mixed in linear light, a pale fog
         // would wash out what is near, and a dark one would hardly show until its far end.
-        vec3 distant = fog_color.a > 0.0 ? fog_color.rgb : sky(ray, blur);
+        float clear = fog_color.a > 0.0 ? clamp((length(position) - fog.z) * fog.w, 0.0, 1.0) : 1.0;
+        vec3 distant = clear > 0.0 ? mix(fog_color.rgb, sky(ray, blur), clear) : fog_color.rgb;
         color = mix(sqrt(color), sqrt(max(distant, 0.0)), haze);
         color *= color;
     }

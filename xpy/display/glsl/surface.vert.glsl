@@ -27,6 +27,10 @@ out vec4 uvs;
 centroid out vec4 vertex_color;
 flat out vec4 tint;
 flat out int wanted_side;
+#ifdef SHADOWED
+out float rounding;
+out float tangent_level;
+#endif
 
 int find_row() {
 #if defined(MERGED)
@@ -67,6 +71,10 @@ void main() {
 #endif
     position = (matrix * vec4(point, 1.0)).xyz;
     smooth_normal = turn_normal(mat3(matrix), normal);
+#ifdef SHADOWED
+    rounding = 1e-6 * (length(position) + length(matrix[3].xyz) + length(head));
+    tangent_level = dot(position, smooth_normal);
+#endif
 
     uvs = vec4(0.0);
 #ifdef UVS
