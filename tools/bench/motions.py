@@ -58,7 +58,8 @@ def measure() -> Iterator[Result]:
         other.load(short)
 
     np.testing.assert_allclose(motion.positions(), theirs.joint_positions(), atol=1e-6)
-    ours, peer = race(motion.positions, theirs.joint_positions, rounds=2)
+    # joint_positions() would answer from its cache.
+    ours, peer = race(motion.positions, lambda: pybvh.frames_to_node_positions(theirs), rounds=2)
     yield Result("Every joint's position in those frames", ours, peer, "pybvh", 1 / 10)
 
     turns, slides, parents, offsets, *_ = other.get_data()

@@ -57,11 +57,14 @@ def encode(
         if near is not None:
             known = dict(zip(listed, near[:, span].T, strict=True))
             guide = np.column_stack([known.get(name, np.zeros(len(near))) for name in order])
-        angles = to_angles(quaternions[:, joint], order, guide)
+        angles = to_angles(quaternions[:, joint], order, guide, may_flip=len(turns) == 3)
+        lost = angles[:, [name not in turns for name in order]]
+        is_short = len(set(turns)) < len(turns) or (abs(wrapped(lost)) > _NO_TURN).any()
+        if is_short:
+            angles = to_angles(quaternions[:, joint], order, guide)
         series = dict(zip((*order, *SLIDES), (*angles.T, *translations[:, joint].T), strict=True))
         wanted = list(listed)
-        lost = [series[name] for name in order if name not in turns]
-        if len(set(turns)) < len(turns) or (np.abs(wrapped(np.array(lost))) > _NO_TURN).any():
+        if is_short:
             wanted = [name for name in wanted if name in SLIDES] + list(order)
         if any(slid[joint, axis] and name not in wanted for axis, name in enumerate(SLIDES)):
             wanted = list(SLIDES) + [name for name in wanted if name in TURNS]
@@ -81,8 +84,13 @@ def full_order(turns: list[str]) -> tuple[str, ...]:
     return (*have[:1], *missing, *have[1:])
 
 
-def to_angles(quaternions: Array, order: tuple[str, ...], near: Array | None = None) -> Array:
-    """(frames, 3) degrees in this order, nearest `near` or else running on without jumps."""
+def to_angles(
+    quaternions: Array, order: tuple[str, ...], near: Array | None = None, may_flip: bool = True
+) -> Array:
+    """(frames, 3) degrees in this order, nearest `near` or else running on without jumps.
+
+    Unless it `may_flip`, the middle angle stays within a quarter turn of zero.
+    """
     i, j, k = (TURNS.index(name) for name in order)
     sign = 1 if (j - i) % 3 == 1 else -1
     m = from_quaternion(quaternions)
@@ -96,6 +104,7 @@ def to_angles(quaternions: Array, order: tuple[str, ...], near: Array | None = N
     second = wrapped(first * (1, -1, 1) + 180)
     before = np.concatenate([np.zeros((1, 3)), first[:-1]]) if near is None else near
     swaps = abs(wrapped(second - before)).sum(1) < abs(wrapped(first - before)).sum(1) - 1e-6
+    swaps &= may_flip
     if near is not None:
         chosen = np.where(swaps[:, None], second, first)
         return np.asarray(chosen + 360 * np.round((near - chosen) / 360))

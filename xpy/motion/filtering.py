@@ -41,19 +41,24 @@ def smooth(
 
 
 def _despiked(series: Array, frames: int) -> Array:
-    """Each frame becomes the most central of those around it, which is always a real pose."""
+    """A frame far from the most central of those around it becomes that one."""
     padded = np.pad(series, ((frames, frames), (0, 0)), "reflect")
     windows = sliding_window_view(padded, 2 * frames + 1, 0)
     apart = np.zeros((len(series), 2 * frames + 1))
     for other in range(2 * frames + 1):
-        near = windows[:, :, other, None]
-        distance = np.linalg.norm(windows - near, axis=1)
-        if series.shape[1] == 4:
-            distance = np.minimum(distance, np.linalg.norm(windows + near, axis=1))
-        apart += distance
-    apart[:, frames] *= 1 - 1e-9
+        apart += _distances(windows, windows[:, :, other, None])
     chosen = windows[np.arange(len(series)), :, apart.argmin(1)]
-    return aligned(chosen) if series.shape[1] == 4 else np.asarray(chosen)
+    steps = np.pad(_distances(series[1:], series[:-1]), (frames + 4, frames + 4), "reflect")
+    usual = np.median(sliding_window_view(steps, 2 * frames + 8), 1)
+    is_spike = _distances(series, chosen) > (frames + 2) * usual
+    kept = np.where(is_spike[:, None], chosen, series)
+    return aligned(kept) if series.shape[1] == 4 else kept
+
+
+def _distances(a: Array, b: Array) -> Array:
+    """Between vectors, or between quaternions of either sign, along the second axis."""
+    signs = (1, -1) if a.shape[1] == 4 else (1,)
+    return np.asarray(np.min([np.linalg.norm(a - sign * b, axis=1) for sign in signs], 0))
 
 
 def low_passed(series: Array, cycles_a_frame: float) -> Array:

@@ -6,6 +6,7 @@ from xpy.geometry.arrays import Array
 from xpy.geometry.rotations import from_quaternion, to_quaternion
 from xpy.motion.channels import quaternions_of
 from xpy.motion.kinematics import Pose, place
+from xpy.motion.limits import middles
 from xpy.motion.quaternions import between, cross, exp, inverse, multiply, rotate
 from xpy.motion.skeleton import Skeleton
 
@@ -41,7 +42,7 @@ class Rig:
         self.sliders, self.directions = np.nonzero(slides & is_used[:, None])
         self.turns = len(self.turners)
         self.moves: Array = self.depths[np.r_[self.turners, self.sliders]] >= 0
-        middle = np.where(np.isfinite(skeleton.limits).all(1)[:, None], skeleton.limits, 0).mean(1)
+        middle = middles(skeleton.limits)
         self.start = Pose(quaternions_of(skeleton, middle[None] / 2), skeleton.offsets[None])
         self._owners = (np.arange(len(skeleton))[:, None] == self.turners) * 1.0
 

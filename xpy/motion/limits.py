@@ -40,8 +40,7 @@ class Freedom(NamedTuple):
 
     def angles(self, quaternions: Array) -> Array:
         inner = multiply(multiply(inverse(self.before), quaternions), inverse(self.after))
-        middle = np.nan_to_num(self.bounds).mean(1)
-        return to_angles(inner, self.order, np.tile(middle, (len(inner), 1)))
+        return to_angles(inner, self.order, np.tile(middles(self.bounds), (len(inner), 1)))
 
 
 def with_limits(motion: Motion, limits: Mapping[tuple[str, str], tuple[float, float]]) -> Motion:
@@ -67,11 +66,15 @@ def hold_to_limits(motion: Motion) -> Motion:
     return Motion(skeleton, motion.rate, values.clip(*skeleton.limits.T))
 
 
+def middles(bounds: Array) -> Array:
+    """The middle of each range, or 0 for one that lacks an end."""
+    return np.asarray(np.where(np.isfinite(bounds).all(1, keepdims=True), bounds, 0).mean(1))
+
+
 def near_bounds(degrees: Array, bounds: Array) -> Array:
     """The same angles, less any whole turns that put them outside their bounds."""
-    is_closed = np.asarray(np.isfinite(bounds).all(1))
-    middle = np.where(is_closed[:, None], bounds, 0).mean(1)
-    is_out = is_closed & ((degrees < bounds[:, 0]) | (degrees > bounds[:, 1]))
+    middle = middles(bounds)
+    is_out = np.isfinite(bounds).all(1) & ((degrees < bounds[:, 0]) | (degrees > bounds[:, 1]))
     return np.where(is_out, middle + wrapped(degrees - middle), degrees)
 
 
@@ -98,8 +101,8 @@ def _usual(motion: Motion, chain: list[int]) -> list[Freedom]:
     ranges: list[Sequence[tuple[float, float]]] = [_OTHER] * len(chain)
     frames = [_frame(bone, np.zeros(3)) for bone in bones]
     neutrals = [_average(turns[:, joint]) for joint in chain]
-    middles = [at for at, name in enumerate(names) if _KNEE.search(name) or _ELBOW.search(name)]
-    middle = next((at for at in middles if at and bones[at].any() and bones[at - 1].any()), 0)
+    hinges = [at for at, name in enumerate(names) if _KNEE.search(name) or _ELBOW.search(name)]
+    middle = next((at for at in hinges if at and bones[at].any() and bones[at - 1].any()), 0)
     locked = [(np.nan, np.nan)] * 3
     if middle:
         is_leg, top = not _ELBOW.search(names[middle]), middle - 1

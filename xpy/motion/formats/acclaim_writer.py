@@ -15,7 +15,7 @@ from xpy.geometry.arrays import Array
 from xpy.motion.channels import full_order, to_angles
 from xpy.motion.errors import MotionError
 from xpy.motion.formats.asf_reader import DOFS, NOTE
-from xpy.motion.formats.text import filled, places_for, spelled
+from xpy.motion.formats.text import MAX_DEPTH, MAX_JOINTS, filled, places_for, spelled
 from xpy.motion.motion import Motion
 from xpy.motion.quaternions import IDENTITY, inverse, multiply, rotate
 from xpy.motion.skeleton import SLIDES, TURNS, distinct
@@ -38,6 +38,11 @@ class _Bone:
 def acclaim_texts(motion: Motion) -> tuple[str, Iterator[str]]:
     """The ASF file, and the AMC file in pieces."""
     bones, position = _bones(motion)
+    depths = [1]
+    for bone in bones[1:]:
+        depths.append(depths[bone.parent] + 1)
+    if len(bones) > MAX_JOINTS or max(depths) > MAX_DEPTH:
+        raise MotionError("as ASF it would have too many bones to be read again; save it as BVH")
     words = ["root"] + [_word(bone.name) for bone in bones[1:]]
     for bone, word in zip(bones, distinct(words, "_"), strict=True):
         bone.name = word

@@ -1,18 +1,20 @@
 """Reads Acclaim motion files."""
 
 from array import array
+from contextlib import suppress
 
 import numpy as np
 
 from xpy.geometry.arrays import Array
 from xpy.motion.formats.asf_reader import Acclaim
-from xpy.motion.formats.text import Source, is_number, quoted, uncommented
+from xpy.motion.formats.text import LARGEST, Source, is_number, quoted, uncommented
 from xpy.motion.motion import Motion
 from xpy.motion.quaternions import rotate
 from xpy.motion.skeleton import SLIDES, TURNS
 
 # AMC seldom gives a rate. This is that of the CMU library, where most of the files come from.
 USUAL_RATE = 120.0
+_SKIMMED = 2000
 
 
 def read_amc(source: Source, acclaim: Acclaim) -> Motion:
@@ -54,11 +56,16 @@ class _Reader:
 
     def read(self) -> Array:
         lines = self.source.text().rstrip().split("\n")
-        for line, text in enumerate(lines, 1):
+        line = 0
+        while line < len(lines):
+            text, line = lines[line], line + 1
             if not (words := (uncommented(text) if "#" in text else text).split()):
                 continue
             if len(words) == 1 and words[0].isdecimal() and len(words[0]) < 16:
+                began = self.began
                 self.begin(int(words[0]), line)
+                if self.frames == 1:
+                    line = self.skim(lines, line - began)
             elif words[0][0] == ":":
                 self.keyword(words, line)
             elif line == len(lines) and self.frames and self.is_cut(words):
@@ -72,6 +79,45 @@ class _Reader:
         else:
             self.finish()
         return np.array(self.numbers).reshape(self.frames, sum(map(len, self.dofs)))
+
+    def skim(self, lines: list[str], height: int) -> int:
+        """Takes in bulk the frames that are laid out just like the first, as nearly all are.
+
+        Gives the line, with a frame's number, after which they must be read one by one.
+        """
+        model = [text.split() for text in lines[self.began - 1 - height : self.began - 1]]
+        is_plain = all(words and (len(words) > 1) == bool(at) for at, words in enumerate(model))
+        if not is_plain or not all(words[0] in self.index for words in model[1:]):
+            return self.began
+        order = sorted(range(1, height), key=lambda at: self.index[model[at][0]])
+        while count := min(_SKIMMED, (len(lines) - self.began) // height):
+            # The next frame's number is included, to show that the last of these is whole.
+            block = lines[self.began - 1 : self.began + count * height]
+            labels = [str(self.label + step) for step in range(count + 1)]
+            if [text.strip() for text in block[::height]] != labels:
+                break
+            parts = [self.column(block[at::height], model[at][0]) for at in order]
+            if not parts or any(part is None for part in parts):
+                break
+            self.numbers.frombytes(
+                np.hstack([part for part in parts if part is not None]).tobytes()
+            )
+            self.frames, self.label = self.frames + count, self.label + count
+            self.began += count * height
+        return self.began
+
+    def column(self, texts: list[str], name: str) -> Array | None:
+        """One bone's numbers from its line of each frame, unless anything is odd."""
+        wanted = len(self.dofs[self.index[name]])
+        words = "\n".join(texts).split()
+        if len(words) != len(texts) * (wanted + 1) or set(words[:: wanted + 1]) != {name}:
+            return None
+        del words[:: wanted + 1]
+        with suppress(ValueError):
+            numbers = np.array(words, float).reshape(len(texts), wanted)
+            if (abs(numbers) <= LARGEST).all() and "_" not in "".join(words):
+                return numbers
+        return None
 
     def keyword(self, words: list[str], line: int) -> None:
         key = words[0].lower()

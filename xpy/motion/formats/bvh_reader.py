@@ -18,7 +18,7 @@ from xpy.motion.skeleton import Skeleton
 
 # Small enough to stay in the processor's cache between being read and being scanned.
 _BLOCK = 2**18
-_LAST_HEADER_LINE = re.compile(rb"frame[ \t]*time[^\r\n]*[\r\n]", re.IGNORECASE)
+_LAST_HEADER_LINE = re.compile(rb"frame[ \t]*time[^\r\n]{0,200}[\r\n]", re.IGNORECASE)
 
 
 def read_bvh(source: Source, add_offsets: bool) -> Motion:

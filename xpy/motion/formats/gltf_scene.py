@@ -7,7 +7,7 @@ import numpy as np
 
 from xpy.geometry.arrays import Array
 from xpy.geometry.rotations import from_quaternion, normalized, to_quaternion
-from xpy.motion.anatomy import measure, outline, sampled, traveller
+from xpy.motion.anatomy import measure, outline, plain, sampled, traveller
 from xpy.motion.filtering import low_passed
 from xpy.motion.formats.gltf_document import Document
 from xpy.motion.motion import Motion
@@ -101,8 +101,10 @@ def _add_bones(
     carriers, vectors = skeleton.bones[0], skeleton.bones[1] * scale
     lengths = np.linalg.norm(vectors, axis=1)
     widths = np.minimum(lengths / 4, 0.006 * tall + np.minimum(lengths / 10, 0.022 * tall))
+    is_head = np.array([plain(name) == "head" for name in skeleton.names])[carriers]
+    widths = np.where(is_head, np.minimum(0.4 * lengths, 0.045 * tall), widths)
     balls = np.full(len(skeleton), 0.003 * tall)
-    np.maximum.at(balls, carriers, 0.6 * widths)
+    np.maximum.at(balls, carriers, 0.6 * widths * ~is_head)
     frames = [_looking(vector) for vector in vectors] + [np.eye(3)] * len(balls)
     radii = np.vstack([np.column_stack([widths, widths, lengths / 2]), np.outer(balls, [1, 1, 1])])
     joints = np.concatenate([carriers, np.arange(len(balls))])

@@ -63,8 +63,9 @@ def read_tracks(source: Source, rate: float | None) -> Tracks:
     reader = csv.reader(io.StringIO("\n".join(lines[top:])), delimiter=mark, skipinitialspace=True)
     rows, numbers = list[list[float]](), list[int]()
     try:
-        names, columns = _heading(source, next(reader), top + 1)
-        width = max(columns) + 1
+        heading = next(reader)
+        names, columns = _heading(source, heading, top + 1)
+        width, most = max(columns) + 1, len(heading)
         for cells in reader:
             line = top + reader.line_num
             if not "".join(cells).strip() or cells[0].startswith("#"):
@@ -72,7 +73,9 @@ def read_tracks(source: Source, rate: float | None) -> Tracks:
             if len(cells) < width and rows and not "".join(lines[line:]).strip():
                 source.warn("the last row is cut short, and was left out", line)
                 break
-            if len(cells) < width or "".join(cells[len(lines[top].split(mark)) :]).strip():
+            # Some programs end every row with a comma, but not the heading.
+            most = most if rows or len(cells) != most + 1 else most + 1
+            if not width <= len(cells) <= most or "".join(cells[len(heading) :]).strip():
                 raise source.fault(f"this row has {count(len(cells), 'cell')}, not {width}", line)
             rows.append(_row(source, [cells[column] for column in columns], mark, line))
             numbers.append(line)
