@@ -3,7 +3,7 @@ from importlib import import_module
 
 import needs
 
-PUBLIC = ("xpy", "xpy.bsp", "xpy.motion", "xpy.nodes")
+PUBLIC = ("xpy", "xpy.bsp", "xpy.motion", "xpy.motion.puppet", "xpy.motion.retarget", "xpy.nodes")
 
 
 def test_a_built_in_uses_nothing_that_a_plugin_cannot():
