@@ -8,16 +8,19 @@ from xpy.cli import motion
 from xpy.cli.check import check
 from xpy.cli.demo import demo
 from xpy.cli.nodes import nodes
+from xpy.cli.puppet import puppet
 from xpy.cli.run import run
 from xpy.cli.test import test
+from xpy.cli.view import view
 
 app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, check, test, demo, nodes):
+for command in (run, check, test, demo, nodes, puppet):
     app.command()(command)
+motion.app.command()(view)
 app.add_typer(motion.app, name="motion")
 
 

@@ -1,18 +1,17 @@
 """`xpy run`."""
 
-import re
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from xpy.cli.flags import Behaviors, Seed, Units
+from xpy.cli.flags import Behaviors, Seed, Size, Units, read_size, vet_output
 from xpy.show import terminal
 from xpy.show.options import Options
 
-MAX_SIDE = 16_384
 MAX_SECONDS = 1e9
+_HEADLESS = "To run with no screen, add --headless, and perhaps --screenshot out.png."
 
 
 class Audio(StrEnum):
@@ -38,7 +37,7 @@ def run(
     headless: Annotated[bool, _flag("--headless", "No window or sound; go flat out.")] = False,
     realtime: Annotated[bool, _flag("--realtime", "Hold a headless run to the clock.")] = False,
     draw: Annotated[bool, _flag("--draw", "Draw every step of a headless run.")] = False,
-    size: Annotated[str, typer.Option(metavar="WxH", help="The picture's pixels.")] = "1280x720",
+    size: Size = "1280x720",
     visit: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Let a .visit file be the visitor.")
     ] = None,
@@ -55,17 +54,13 @@ def run(
 
 def options_from(flags: dict[str, Any]) -> Options:
     """Refuses wrong usage."""
-    sides = re.fullmatch(r"(\d{1,6})\s*[x×X]\s*(\d{1,6})", flags["size"])
-    size = (int(sides[1]), int(sides[2])) if sides else (0, 0)
-    if not 1 <= min(size) <= max(size) <= MAX_SIDE:
-        what = f"write a width and a height from 1 to {MAX_SIDE}, as in 1280x720"
-        raise typer.BadParameter(what, param_hint="--size")
+    size = read_size(flags["size"])
     if not 0 <= (flags["seconds"] or 0) <= MAX_SECONDS:
         raise typer.BadParameter("it must be a number, 0 or more", param_hint="--seconds")
     taken = {path.resolve(): "read" for path in (flags["scene"], flags["visit"]) if path}
     for name in ("trace", "dump", "screenshot", "audio_out", "video"):
         if path := flags[name]:
-            _vet(path, f"--{name.replace('_', '-')}", taken)
+            vet_output(path, f"--{name.replace('_', '-')}", taken)
     if flags["audio"] == Audio.SIMPLEAUDIO:
         from xpy.audio.live import refusal
 
@@ -75,22 +70,7 @@ def options_from(flags: dict[str, Any]) -> Options:
     return Options(**flags)
 
 
-def _vet(path: Path, flag: str, taken: dict[Path, str]) -> None:
-    if path.exists() and not path.is_file():
-        return
-    if str(path) == "-":
-        raise typer.BadParameter("for standard output, give /dev/stdout", param_hint=flag)
-    if flag == "--screenshot" and path.suffix.lower() in (".jpg", ".jpeg"):
-        raise typer.BadParameter("it is a PNG, so end its name in .png", param_hint=flag)
-    if not path.resolve().parent.is_dir():
-        raise typer.BadParameter(f'there is no folder "{path.parent}"', param_hint=flag)
-    if path.suffix.lower() in (".xp", ".visit") or taken.get(path.resolve()) == "read":
-        raise typer.BadParameter(f'it would write over a scene\'s file, "{path}"', param_hint=flag)
-    if (other := taken.setdefault(path.resolve(), flag)) != flag:
-        raise typer.BadParameter(f'"{path}" is also given to {other}', param_hint=flag)
-
-
-def perform(options: Options) -> int:
+def perform(options: Options, without_screen: str = _HEADLESS) -> int:
     from xpy.assets.files import AssetError
     from xpy.audio.live import BackendError
     from xpy.display.errors import DisplayError, has_screen
@@ -101,7 +81,5 @@ def perform(options: Options) -> int:
     except (AssetError, BackendError, DisplayError) as error:
         terminal.refuse(error)
         if isinstance(error, DisplayError) and not options.headless and not has_screen():
-            terminal.tell(
-                "To run with no screen, add --headless, and perhaps --screenshot out.png."
-            )
+            terminal.tell(without_screen)
         return 1

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from xpy.language.diagnostics import Diagnostics
 from xpy.show import terminal
@@ -45,7 +46,9 @@ def run(options: Options) -> int:
 
 def play(world: World, steps: list[Step], options: Options) -> int:
     with ExitStack() as stack:
-        loop = _Loop(world, options, Outputs(world, options, stack), stack)
+        # A window is named for its scene.
+        shown = replace(options, scene=Path(options.tool.title)) if options.tool else options
+        loop = _Loop(world, options, Outputs(world, shown, stack), stack)
         if options.headless or options.visit:
             return loop.scripted(steps)
         return loop.interactive()
@@ -56,6 +59,7 @@ class _Loop:
         self._world, self._options, self._outputs = world, options, outputs
         self._ticks = 0
         self._started = False
+        self._replies: list[Request] = []
         self._end = None if options.seconds is None else to_ticks(options.seconds)
         self._stopped = stack.enter_context(_stop_signals())
         stack.callback(gc.unfreeze)
@@ -118,6 +122,8 @@ class _Loop:
             inputs = self._opened(replace(inputs, channels=channels))
         if self._end is not None and self._ticks + inputs.ticks > self._end:
             inputs = replace(inputs, ticks=self._end - self._ticks)
+        if self._replies:
+            inputs = replace(inputs, requests=(*self._replies, *inputs.requests))
         self._ticks += inputs.ticks
         self._frame = self._world.step(inputs)
         if not self._started:
@@ -125,6 +131,8 @@ class _Loop:
             # The scene lives as long as the run, and walking it would stall a frame now and then.
             gc.freeze()
         self._outputs.take(self._frame)
+        if tool := self._options.tool:
+            self._replies = [Request(it) for it in map(tool.serve, self._frame.records) if it]
         return self._frame
 
     def _heed_window(self) -> None:

@@ -1,6 +1,6 @@
 """What a run is asked to do."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -18,6 +18,8 @@ class Tool(NamedTuple):
 
     title: str
     help: tuple[tuple[str, str], ...]
+    serve: Callable[[object], str | None] = lambda record: None
+    """Does what a record asks of the outside, and gives any message to send back."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,66 @@
+"""What the Puppet Maker's window needs beyond links."""
+
+from functools import partial
+from pathlib import Path
+
+from xpy import Node, message
+from xpy.motion import AssetError
+from xpy.motion.puppet import read_move
+from xpy.nodes import Puppet, ScreenButton
+from xpy.show.windows import Saving, from_word
+
+_MOST_LISTED = 9
+
+
+class PuppetMaker(Node):
+    """Directs the Puppet Maker's window."""
+
+    def setup(self) -> None:
+        self._puppet: Puppet = self.world.find("puppet")
+        self._puppet.seed = (
+            self.world.seed % 10**9 if abs(self.world.seed) > 1e9 else self.world.seed
+        )
+        self.listen(self._puppet.changed, lambda motions: self.say(""))
+
+    @message
+    def offer(self, file: str) -> None:
+        """Adds a button for a file, which is read at each press so that edits show at once."""
+        button = self.world.find("own").spawn(ScreenButton, label=Path(from_word(file)).stem)
+        self.listen(button.pressed, partial(self._press, file))
+
+    @message
+    def add(self, file: str) -> None:
+        """Queues the motion in a file."""
+        try:
+            self._puppet.add(read_move(Path(from_word(file))))
+        except AssetError as error:
+            where = f", line {error.line}" if error.line else ""
+            self.world.find("status").string = f"{error.path.name}{where}: {error.cause}"
+
+    @message
+    def save(self) -> None:
+        """Saves the queue as a new file."""
+        if self._puppet.queue:
+            self.emit(Saving(self._puppet.motion(), "puppet"))
+        else:
+            self.say("There is nothing to save yet")
+
+    @message
+    def say(self, words: str) -> None:
+        """Shows a line of news."""
+        self.world.find("status").string = from_word(words)
+
+    def update(self, dt: float) -> None:
+        find, puppet = self.world.find, self._puppet
+        find("play").lit = puppet.active and puppet.queued > 0
+        find("scrub").maximum, find("scrub").value = puppet.seconds, puppet.time
+        words = [f"{each.move.name}{'~' * each.noisy}" for each in puppet.queue]
+        if (now := puppet.performing) >= 0:
+            words[now] = f"[{words[now]}]"
+        first = min(max(now - _MOST_LISTED // 2, 0), max(len(words) - _MOST_LISTED, 0))
+        last = first + _MOST_LISTED
+        listed = ["…"] * (first > 0) + words[first:last] + ["…"] * (last < len(words))
+        find("queue").string = " · ".join(listed) or "The queue is empty. F1 shows help."
+
+    def _press(self, file: str, lit: bool) -> None:
+        self.add(file)
