@@ -10,7 +10,7 @@ def merge(a: Block, b: Block, work: Work, operation: int, is_added: bool) -> boo
     """Merges b, placed by `work.matrix`, into a. Says whether anything changed."""
     run, solid, scratch = work.run, a.address, work.address
     operands = solid, b.address, work.spare.address, scratch, operation
-    if not run(None, kernels.cut, *operands, int(is_added)):
+    if not run(a, kernels.cut, *operands, int(is_added)):
         return False
     grown = run(a, kernels.merge, *operands)
     run(None, kernels.replace, solid, scratch)

@@ -36,6 +36,14 @@ def firsts(rows: Array) -> Array:
     return found
 
 
+def welded(points: Array, cell: float) -> Array:
+    """For each point, the first that is all but in its place: within a quarter of a cell, or so."""
+    cells, count = (points - points.min(0)) / cell, len(points)
+    # Two close points share a cell of at least one of four staggered grids.
+    alike = [firsts(np.floor(cells + shift / 4)) for shift in range(4)]
+    return components(count, np.tile(np.arange(count), 4), np.concatenate(alike))
+
+
 def run_starts(keys: Array) -> Array:
     """Where each run of equal keys begins."""
     return np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]])[: len(keys)])

@@ -1,7 +1,7 @@
 """How faces look.
 
 A look is a material and an affine map from position to normal, texture coordinates and colour. So
-a piece of a face keeps its look however it is cut, and no kernel handles attributes. A fill is the
+a piece of a face keeps its look however it is cut, and no merge handles attributes. A fill is the
 look of a cut through a material: flat, of one colour, with the texture projected along an axis.
 """
 
@@ -10,23 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from xpy.bsp.graphs import components, dots, firsts, heaviest, sums
+from xpy.bsp.kernels.layout import ITEMS
+from xpy.bsp.memory import Work, kernels
 from xpy.geometry.arrays import Array
 
-_LOOK = np.dtype(
-    [
-        ("origin", "f8", 3),
-        ("value", "f4", 9),
-        ("slopes", "f4", (3, 9)),
-        ("density", "f4"),
-        ("material", "i4"),
-    ]
-)
-"""Only a fill has a density, in texture widths a unit of length."""
+_LOOK = ITEMS["look"]
 _NORMAL, _UV, _COLOR = slice(0, 3), slice(3, 5), slice(5, 9)
-# For a face that is nearest to facing along x, y or z. Images have their origin at the top.
-_PROJECTIONS = np.array(
-    [[[0, 0], [1, 0], [0, -1]], [[1, 0], [0, 0], [0, -1]], [[1, 0], [0, -1], [0, 0]]], float
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +62,10 @@ class Looks:
         rows, linear = self.rows.copy(), matrix[:3, :3]
         inverse, scale = np.linalg.inv(linear), abs(np.linalg.det(linear)) ** (1 / 3)
         rows["origin"] = rows["origin"] @ linear.T + matrix[:3, 3]
-        rows["slopes"] = inverse.T @ rows["slopes"]
-        for name in ("value", "slopes"):
-            rows[name][..., _NORMAL] = rows[name][..., _NORMAL] @ (inverse * scale)
+        slopes = inverse.T @ rows["slopes"].reshape(-1, 3, 9)
+        for channels in (rows["value"], slopes):
+            channels[..., _NORMAL] = channels[..., _NORMAL] @ (inverse * scale)
+        rows["slopes"] = slopes.reshape(-1, 27)
         if self.has_uvs:
             rows["density"] /= scale
         return Looks(rows, self.has_uvs, self.has_colors)
@@ -116,24 +106,17 @@ class Looks:
             numbers[...] = np.where(numbers >= 0, np.searchsorted(kept, numbers), numbers)
         return Looks(self.rows[kept], self.has_uvs, self.has_colors)
 
-    def dress(self, triangles: Array) -> Faces:
-        """Makes Faces of the kernels' triangle records."""
-        corners, flat = corners_of(triangles), triangles["normal"]
-        rows = self.rows.take(triangles["look"])
-        values = (corners - rows["origin"][:, None]) @ rows["slopes"] + rows["value"][:, None]
-        normals = values[..., _NORMAL]
-        sizes = np.sqrt(dots(normals, normals))[..., None]
-        # A face that a merge turned over keeps its look.
-        signs = np.where(dots(normals.sum(1), flat) < 0, -1.0, 1.0)[:, None, None]
-        normals = np.where(sizes > 1e-6, normals * signs / np.maximum(sizes, 1e-6), flat[:, None])
-        uvs = colors = None
-        if self.has_uvs:
-            projected = corners @ _PROJECTIONS[abs(flat).argmax(1)]
-            uvs = values[..., _UV] + projected * rows["density"][:, None, None]
-        if self.has_colors:
-            colors = values[..., _COLOR].copy()
-        entities = triangles["entity"].copy()
-        return Faces(corners, rows["material"].copy(), entities, normals, uvs, colors)
+    def dress(self, work: Work) -> Faces:
+        """Makes Faces of the triangles in the workspace."""
+        if work.arrays["table"] is not self.rows:
+            work.lend("table", self.rows)
+        work.run(None, kernels.paint, work.address)
+        corners = work["painted"].view(np.float64).reshape(-1, 3, 12).copy()
+        materials, entities = work["triangles"]["look"].copy(), work["triangles"]["entity"].copy()
+        work.rest()
+        uvs = corners[..., 6:8] if self.has_uvs else None
+        colors = corners[..., 8:] if self.has_colors else None
+        return Faces(corners[..., :3], materials, entities, corners[..., 3:6], uvs, colors)
 
 
 def find_looks(
@@ -182,7 +165,7 @@ def find_looks(
     own["origin"], own["value"], own["slopes"] = (
         corners[leaders, 0],
         values[leaders, 0],
-        slopes[leaders],
+        slopes[leaders].reshape(-1, 27),
     )
     rows["material"] = materials[np.append(leaders, kinds)]
     weights = areas + 1e-300

@@ -15,6 +15,7 @@ T = TypeVar("T")
 MOST_BYTES = 1 << 29
 """In any one pool."""
 _IDLE_BYTES = 1 << 22
+_HEADROOM, _SPARE = 1.5, 128
 _NOWHERE = (1e100,) * 3 + (-1e100,) * 3
 _ADDRESS, _CAPACITY, _USED, _WANTED = range(4)
 
@@ -23,9 +24,10 @@ _MODULES = {
     "colliding": "collide",
     "cutting": "cut",
     "importing": "find_patches load_faces shatter label_by_winding",
-    "listing": "list_near list_tiles",
+    "listing": "list_near",
     "merging": "merge",
     "moving": "move tighten",
+    "painting": "paint",
     "placing": "check_matrix",
     "pruning": "find_overgrown shatter_cell label_by_tree",
     "rays": "cast contain",
@@ -33,9 +35,11 @@ _MODULES = {
     "replacing": "replace",
     "sections": "list_pieces",
     "sheets": "collide_sheets",
+    "stitching": "stitch shelve list_tiles",
     "surface": "arrange",
     "sweeping": "sweep",
     "tree": "plant",
+    "trimming": "trim",
 }
 
 
@@ -79,6 +83,12 @@ class Block:
         items = self[name]
         return np.frombuffer(bytearray(items.view(np.uint8)), items.dtype)
 
+    def lend(self, name: str, items: Array) -> None:
+        """Makes a contiguous array the pool, without copying it."""
+        self.arrays[name], place = items, self._places[name]
+        self._words[place + _ADDRESS] = items.ctypes.data
+        self._words[place + _CAPACITY] = self._words[place + _USED] = len(items)
+
     def resize(self, name: str, count: int) -> Array:
         """Drops a pool's items, and gives that many new ones to be filled in."""
         self._words[self._places[name] + _USED] = 0
@@ -101,26 +111,25 @@ class Block:
             )
         kept, array = self[name][:count], np.empty(count, dtype)
         array[: len(kept)].view(np.uint8)[...] = kept.view(np.uint8)
-        self.arrays[name], place = array, self._places[name]
-        self._words[place + _ADDRESS], self._words[place + _CAPACITY] = array.ctypes.data, count
-        self._words[place + _USED] = len(kept)
+        self.lend(name, array)
+        self._words[self._places[name] + _USED] = len(kept)
 
     def grow(self) -> None:
         """Enlarges the pool, if any, that a kernel found too small."""
         for name, place in self._places.items():
             if wanted := self._words[place + _WANTED]:
                 self._words[place + _WANTED] = 0
-                self._allocate(name, max(wanted, min(wanted * 3 // 2 + 256, self._limit(name))))
+                self._allocate(name, max(wanted, self._roomy(name, wanted)))
 
-    def _roomy(self, name: str) -> int:
-        """Enough that the first cuts need not copy the pool. Memory costs nothing until used."""
-        items = self[name]
-        return min(len(items) * 3 // 2 + 64, self._limit(name))
+    def _roomy(self, name: str, count: int) -> int:
+        """Enough that the next cuts need not copy the pool. Memory costs nothing until used."""
+        return min(int(count * _HEADROOM) + _SPARE, self._limit(name))
 
     def fit(self) -> None:
         for name, array in self.arrays.items():
-            if not 0.8 <= len(array) / self._roomy(name) <= 1.2:
-                self._allocate(name, self._roomy(name))
+            count = self._roomy(name, len(self[name]))
+            if not 0.8 * count <= len(array) <= 1.2 * count:
+                self._allocate(name, count)
 
     def drop(self, name: str) -> None:
         self._allocate(name, 0)
@@ -136,7 +145,7 @@ class Block:
         for name in self.head.dtype.names or ():
             if name in self.arrays:
                 items = self[name]
-                other.reserve(name, self._roomy(name))
+                other.reserve(name, self._roomy(name, len(items)))
                 other.resize(name, len(items)).view(np.uint8)[...] = items.view(np.uint8)
             else:
                 other.head[name] = self.head[name]

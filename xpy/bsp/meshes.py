@@ -51,11 +51,13 @@ def read_mesh(
         else:
             solid["faces"]["kind"] = np.append(meaning.bodies, -1)[solid["faces"]["kind"]]
         # The tree comes from the parts as they are, so each keeps its entity and fill throughout.
-        _grow(solid, work, shells.slack)
+        is_folded = _grow(solid, work, shells.slack)
         if meaning.overlaps.any():
             tree = solid["nodes"]
             solid = _united(work, shells, sources, np.append(meaning.overlaps, False)[shells.parts])
             solid["nodes"] = tree
+        if is_folded:
+            _trim(solid, work, shells.slack)
     solid.fit()
     solid.head["grain"], solid.head["is_mixed"] = shells.grain, entities.min() != entities.max()
     return solid, looks, shells.flaw
@@ -122,7 +124,9 @@ def _load(
     return solid
 
 
-def _grow(solid: Block, work: Work, slack: float) -> None:
+def _grow(solid: Block, work: Work, slack: float) -> bool:
+    """Gives it a tree, and says whether a part passes through itself."""
+
     def grow() -> None:
         kernels.shatter(solid.address, work.address)
         kernels.grow(solid.address, work.address, 0, 8, 2 * slack)
@@ -140,8 +144,16 @@ def _grow(solid: Block, work: Work, slack: float) -> None:
     # Labelling uses up the leaves' points, so it too must not run out of room.
     for name in ("hits", "numbers", "grafts"):
         work.reserve(name, faces + 2)
-    kernels.label_by_winding(solid.address, work.address, slack)
+    folded = kernels.label_by_winding(solid.address, work.address, slack)
     work.run(solid, kernels.plant, solid.address, work.address, 1)
+    return bool(folded)
+
+
+def _trim(solid: Block, work: Work, slack: float) -> None:
+    work.head["snap"] = slack
+    for step in (kernels.trim, kernels.replace, kernels.arrange, kernels.stitch):
+        work.run(solid, step, solid.address, work.address)
+    solid["tiles"]["changed"] = 0
 
 
 def _united(work: Work, shells: Shells, sources: Array, chosen: Array) -> Block:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from xpy.bsp.graphs import components, dots, firsts, run_starts
+from xpy.bsp.graphs import components, dots, firsts, run_starts, welded
 from xpy.bsp.kernels.layout import FARTHEST, ROUNDING
 from xpy.geometry.arrays import Array
 
@@ -180,12 +180,9 @@ def _seams(points: Array, edges: Edges) -> Array:
     """For each vertex, one that stands for those on open edges that are all but in its place."""
     corners = edges.among(edges.sizes % 2 == 1)[0]
     rim = np.unique([edges.starts[corners], edges.ends[corners]])
-    cells = (points[rim] - points[rim].min(0)) / (
-        _SEAM * np.ptp(points[edges.starts], axis=0).max()
-    )
-    # Two close points share a cell of at least one of four staggered grids.
-    alike = [rim[firsts(np.floor(cells + shift / 4))] for shift in range(4)]
-    return components(len(points), np.tile(rim, 4), np.concatenate(alike))
+    found = np.arange(len(points))
+    found[rim] = rim[welded(points[rim], _SEAM * np.ptp(points[edges.starts], axis=0).max())]
+    return found
 
 
 def _closed(triangles: Array, areas: Array, edges: Edges) -> tuple[Array, Edges]:

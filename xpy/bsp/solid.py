@@ -121,7 +121,7 @@ class Solid:
 
     def to_mesh(self) -> tuple[Array, Array]:
         """Vertices and triangles."""
-        return self._surface.mesh()
+        return self._surface.mesh()[:2]
 
     @property
     def tiles(self) -> list[int]:
@@ -133,11 +133,12 @@ class Solid:
         ids = None if tiles is None else np.fromiter(tiles, np.int64)
         if ids is not None and ((ids < 0) | (ids >= len(self._block["tiles"]))).any():
             raise ValueError("the solid has no such tile")
-        return self._looks.dress(self._surface.triangles_of(ids))
+        self._surface.list_tiles(local.work, ids)
+        return self._looks.dress(local.work)
 
     def take_changed(self) -> list[int]:
         """The tiles, old or new, whose faces have changed since this was last called."""
-        flags = self._block["tiles"]["changed"]
+        flags = self._surface.solid["tiles"]["changed"]
         changed: list[int] = flags.nonzero()[0].tolist()
         flags[:] = 0
         return changed
@@ -176,7 +177,6 @@ class Solid:
             return NotImplemented
         result = self.copy()
         result.merge(b, _IDENTITY, operation)
-        result.take_changed()
         return result
 
     def __or__(self, b: "Solid") -> "Solid":
@@ -196,10 +196,9 @@ class Solid:
         work = _placing(matrix)
         operands = self._address, b._address, work.spare.address, work.address
         work.run(None, kernels.cut, *operands, layout.SECTION, 0)
-        outside, inside = work.run(None, kernels.list_pieces, work.address)
-        hidden, triangles = work["hidden"].copy(), work.copied("triangles")
+        section = Section(self._surface, self._looks, work)
         work.rest()
-        return Section(self._surface, self._looks, hidden, triangles, outside, inside)
+        return section
 
     def contains(self, points: ArrayLike) -> Array:
         """For each point, whether it is inside."""

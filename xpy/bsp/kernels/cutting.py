@@ -14,13 +14,14 @@ from xpy.bsp.kernels.layout import (
     MOST_CORNERS,
     SECTION,
     SHEET,
+    STITCHED,
     TOGGLE,
 )
 from xpy.bsp.kernels.placing import place, read_matrix
 from xpy.bsp.kernels.polygons import box_of, copied, reverse
-from xpy.bsp.kernels.records import Record, append, entry, helper, solid_at, work_at
+from xpy.bsp.kernels.records import Record, append, entry, helper, need, solid_at, work_at
 from xpy.bsp.kernels.snapping import snap
-from xpy.bsp.kernels.sorting import alike, is_beyond, rule, sort_face
+from xpy.bsp.kernels.sorting import alike, is_beyond, node_around, rule, sort_face
 from xpy.bsp.kernels.surface import gather
 from xpy.bsp.kernels.vectors import (
     SAME,
@@ -81,14 +82,16 @@ def _tidy(w: Record, first: int, whole: int, count: int) -> None:
 
 
 @helper
-def cut_face(w: Record, s: Record, face: Record, other: Record, verdicts: int, flags: int) -> int:
+def cut_face(
+    w: Record, s: Record, face: Record, other: Record, top: int, verdicts: int, flags: int
+) -> int:
     """Adds the wanted pieces of a face of s to `w.pieces`, and gives a bit for each kind it had.
 
     `flags` is FOREIGN for a face of b. A face of a that is kept whole is not added.
     """
     pieces, points = w.pieces, w.points
     first = pieces.used
-    whole = sort_face(w, other.nodes, s.points, face, verdicts)
+    whole = sort_face(w, other.nodes, top, s.points, face, verdicts)
     kinds = 0
     for i in range(first, pieces.used):
         kinds |= 1 << pieces[i].kind
@@ -98,7 +101,7 @@ def cut_face(w: Record, s: Record, face: Record, other: Record, verdicts: int, f
     for i in range(first, pieces.used):
         piece = pieces[i]
         piece.plane, piece.box = face.plane, box_of(points, piece.start, piece.count)
-        piece.look, piece.flags = face.look, face.flags | flags | FRAYED
+        piece.look, piece.flags = face.look, face.flags & ~STITCHED | flags | FRAYED
         piece.bucket = -1 if flags else face.bucket
     _tidy(w, first, whole, face.count)
     kept = first
@@ -120,8 +123,10 @@ def cut_face(w: Record, s: Record, face: Record, other: Record, verdicts: int, f
 
 
 @helper
-def _limit_corners(w: Record) -> None:
-    i = 0
+def finish_pieces(w: Record) -> int:
+    """Makes the pieces fit to be a solid's faces, and counts their corners."""
+    join(w, 0, _WANTED)
+    i = corners = 0
     while i < w.pieces.used:
         piece = w.pieces[i]
         if piece.count > MOST_CORNERS:
@@ -131,7 +136,8 @@ def _limit_corners(w: Record) -> None:
             rest.start = copied(w.points, piece.start + MOST_CORNERS - 1, rest.count - 1, w.points)
             append(w.points, w.points[piece.start])
             piece.count = MOST_CORNERS
-        i += 1
+        i, corners = i + 1, corners + piece.count
+    return corners
 
 
 @entry
@@ -162,21 +168,21 @@ def cut(solid: int, other: int, spare: int, work: int, operation: int, is_added:
         if operation != INTERSECT and is_beyond(placed.nodes, a.points, face, 2 * margin):
             continue
         verdicts = _RULES[4 * operation + (face.flags & SHEET)]
-        if cut_face(w, a, face, placed, verdicts, 0) != 1 << KEEP:
+        if cut_face(w, a, face, placed, 0, verdicts, 0) != 1 << KEEP:
             append(w.hidden, w.found[i])
     for i in range(placed.nodes.used if is_added else 0):
         node = placed.nodes[i]
         if node.fill >= 0:
             node.fill = w.looks[node.fill]
     # Unless a loses something, b can only add whole shells; the rest would be slivers of rounding.
-    is_real = w.hidden.used > 0
+    is_real, top = w.hidden.used > 0, node_around(a.nodes, box)
     for i in range(placed.faces.used):
         face = placed.faces[i]
         if face.count:
             if is_added:
                 face.look, face.fill = w.looks[face.look], w.looks[face.fill]
             first, verdicts = w.pieces.used, _RULES[4 * operation + 2 + (face.flags & SHEET)]
-            kinds = cut_face(w, placed, face, a, verdicts, FOREIGN)
+            kinds = cut_face(w, placed, face, a, top, verdicts, FOREIGN)
             if not kinds & 1 << DROP or (face.flags & SHEET and kinds != 1 << DROP):
                 is_real = True
             if operation == SECTION:
@@ -185,6 +191,6 @@ def cut(solid: int, other: int, spare: int, work: int, operation: int, is_added:
     if not is_real:
         w.pieces.used = 0
     if operation != SECTION:
-        join(w, 0, _WANTED)
-        _limit_corners(w)
+        need(a.points, finish_pieces(w))
+        need(a.faces, w.pieces.used)
     return w.hidden.used + w.pieces.used  # type: ignore[no-any-return]

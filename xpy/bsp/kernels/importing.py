@@ -137,26 +137,31 @@ def shatter(solid: int, work: int) -> None:
 
 
 @helper
+def _winding(s: Record, w: Record, part: int) -> float:
+    """How many times a part, or with -1 the whole mesh, is around the point that was sounded."""
+    winding = 0.0
+    for i in range(w.hits.used):
+        if part < 0 or s.faces[w.hits[i].face].kind == part:
+            winding += w.hits[i].margin
+    return winding
+
+
+@helper
 def _owner(s: Record, w: Record, beside: int) -> int:
     """A face of the first part that is around a sounded point; `beside`, if that is one."""
-    best, nearest = -1, 0.0
+    best, first, nearest = -1, s.faces.used, 0.0
     for i in range(w.hits.used):
         hit = w.hits[i]
         part = s.faces[hit.face].kind
-        if hit.margin <= 0 or (best >= 0 and (part, hit.fraction) > (s.faces[best].kind, nearest)):
-            continue
-        winding = 0.0
-        for k in range(w.hits.used):
-            if s.faces[w.hits[k].face].kind == part:
-                winding += w.hits[k].margin
-        if winding > 0:
-            best, nearest = hit.face, hit.fraction
-    return beside if beside >= 0 and s.faces[beside].kind == s.faces[best].kind else best
+        is_better = part < first or (part == first and hit.fraction < nearest)
+        if hit.margin > 0 and is_better and _winding(s, w, part) > 0:
+            best, first, nearest = hit.face, part, hit.fraction
+    return beside if beside >= 0 and s.faces[beside].kind == first else best
 
 
 @entry
 def label_by_winding(solid: int, work: int, slack: float) -> int:
-    """Labels the sprouts' leaves from the faces, and counts those where the mesh folds over."""
+    """Labels the sprouts' leaves, and counts those where a part passes through itself."""
     s, w = solid_at(solid), work_at(work)
     w.numbers.used = w.grafts.used = folded = 0
     for i in range(w.sprouts.used):
@@ -164,12 +169,11 @@ def label_by_winding(solid: int, work: int, slack: float) -> int:
         if node.child:
             continue
         sound(s, w, normal(node.plane), slack)
-        winding = 0.0
-        for k in range(w.hits.used):
-            winding += w.hits[k].margin
-        folded += winding < 0 or winding > 1
+        winding = _winding(s, w, -1)
+        folded += winding < 0
         if winding > 0:
             face = s.faces[_owner(s, w, node.fill)]
+            folded += _winding(s, w, face.kind) > 1
             make_leaf(node, face.entity, face.fill, padded(node.box, slack))
         else:
             make_leaf(node, NOBODY, NOBODY, node.box)

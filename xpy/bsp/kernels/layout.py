@@ -6,8 +6,11 @@ import numpy as np
 
 # A node's entity and fill, where its subtree has no solid cell, or several kinds.
 NOBODY, MIXED = -(2**31), 1 - 2**31
-# A face's flags: it has no inside; a merge made it; its plane came from the other operand.
-SHEET, FRAYED, FOREIGN = 1, 2, 4
+# A face's flags: it has no inside; it is new since the last stitching; its plane came from the
+# other operand of a merge; other faces have corners along its edges.
+SHEET, FRAYED, FOREIGN, STITCHED = 1, 2, 4, 8
+# A tile's flags.
+CHANGED, UNSTITCHED = 1, 2
 SUBTRACT, ADD, INTERSECT, TOGGLE, SECTION = range(5)
 # What becomes of a piece of a face. The last three note the other operand's entity and fill.
 DROP, KEEP, CAP, FLIP, INSIDE = range(5)
@@ -52,6 +55,18 @@ ITEMS: dict[str, np.dtype[Any]] = {
     "hit": _record("face", fraction=1, margin=1),
     "centre": _record("face", at=3),
     "triangle": _record("look entity face flags", a=3, b=3, c=3, normal=3),
+    "painted": _record(at=3, normal=3, uv=2, color=4),
+    # Nine channels: normal, uv and colour. `slopes` has them for each axis in turn. Only a fill
+    # has a density, in widths of its texture for each unit of length.
+    "look": np.dtype(
+        [
+            ("origin", "f8", (3,)),
+            ("value", "f4", (9,)),
+            ("slopes", "f4", (27,)),
+            ("density", "f8"),
+            ("material", "i8"),
+        ]
+    ),
     "source": _record("look fill entity flags part patch", plane=4),
 }
 
@@ -78,6 +93,8 @@ POOLS = {
         "centres": "centre",
         "triangles": "triangle",
         "sources": "source",
+        "painted": "painted",
+        "table": "look",
         **dict.fromkeys(("found", "hidden", "pairs", "numbers"), "number"),
         **dict.fromkeys(("corners", "mates", "looks"), "number"),
     },

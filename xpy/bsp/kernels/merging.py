@@ -76,7 +76,7 @@ def graft(
 
 @entry
 def merge(solid: int, other: int, spare: int, work: int, operation: int) -> int:
-    """After `cut`, lists the grafts, and makes sure that a has room for them and for the pieces.
+    """After `cut`, lists the grafts, and makes sure that a has room for them.
 
     Only the part of a cell within a convex hull of b is looked at. That is enough: the hull clears
     b on all sides, so a convex leaf that is solid within it cannot reach outside it.
@@ -111,10 +111,5 @@ def merge(solid: int, other: int, spare: int, work: int, operation: int) -> int:
         noted = push(w.grafts)
         noted.target, noted.root = index, take(w.sprouts, 1)
         graft(w, noted.root, placed.nodes, 0, start, count, leaf, mode)
-    corners = 0
-    for i in range(w.pieces.used):
-        corners += w.pieces[i].count
     need(a.nodes, w.sprouts.used)
-    need(a.faces, w.pieces.used)
-    need(a.points, corners)
     return w.sprouts.used  # type: ignore[no-any-return]

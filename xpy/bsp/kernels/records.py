@@ -92,6 +92,10 @@ def _slot(context: Any, builder: Any, address: Any, dtype: Any) -> Any:
 def _load(context: Any, builder: Any, address: Any, dtype: Any) -> Any:
     if dtype.names:
         return address
+    if dtype.base == np.float32:
+        singles = builder.bitcast(address, ir.FloatType().as_pointer())
+        values = (builder.load(builder.gep(singles, [_WORD(i)])) for i in range(dtype.shape[0]))
+        return _utils.pack_array(builder, [builder.fpext(one, ir.DoubleType()) for one in values])
     value = builder.load(_slot(context, builder, address, dtype))
     return builder.sext(value, _WORD) if dtype == np.int32 else value
 

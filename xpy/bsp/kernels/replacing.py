@@ -1,6 +1,6 @@
 """Makes the changes to the surface that a cut listed."""
 
-from xpy.bsp.kernels.layout import SHEET
+from xpy.bsp.kernels.layout import CHANGED, SHEET, UNSTITCHED
 from xpy.bsp.kernels.records import Record, append, entry, helper, need, solid_at, take, work_at
 from xpy.bsp.kernels.surface import refit_above
 from xpy.bsp.kernels.vectors import Box, both, box_area
@@ -62,7 +62,7 @@ def _note(s: Record, w: Record, index: int) -> None:
     """Lists a bucket, once. A count of -1 marks it until it is refitted."""
     bucket = s.buckets[index]
     if bucket.count >= 0:
-        bucket.count, s.tiles[bucket.tile].changed = -1, 1
+        bucket.count, s.tiles[bucket.tile].changed = -1, CHANGED | UNSTITCHED
         append(w.found, index)
 
 

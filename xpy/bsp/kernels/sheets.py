@@ -28,7 +28,7 @@ def _sink(w: Record, s: Record, face: Record, other: Record, shift: int, slack: 
     if is_beyond(other.nodes, s.points, face, slack):
         return
     w.pieces.used = w.points.used = 0
-    sort_face(w, other.nodes, s.points, face, _WITHIN)
+    sort_face(w, other.nodes, 0, s.points, face, _WITHIN)
     for i in range(w.pieces.used):
         if w.pieces[i].kind == INSIDE:
             report(w.pairs, (face.entity << shift) + (w.pieces[i].entity << 32 - shift))

@@ -3,38 +3,42 @@
 Otherwise rounding would leave a film across a flush cut.
 """
 
-from xpy.bsp.kernels.layout import FARTHEST, FOREIGN, NOBODY, ROUNDING, SNAP
-from xpy.bsp.kernels.polygons import box_of, reverse
-from xpy.bsp.kernels.records import Record, append, entry, helper, solid_at, take, work_at
+from xpy.bsp.kernels.layout import FOREIGN
+from xpy.bsp.kernels.polygons import box_of
+from xpy.bsp.kernels.records import Record, append, helper
+from xpy.bsp.kernels.surface import gather
 from xpy.bsp.kernels.vectors import (
     HUGE,
+    SAME,
+    ZERO,
     Affine,
     Box,
     Plane,
+    Vector,
     centre,
-    determinant,
+    common,
     dot,
     extent,
     facing,
-    farthest,
     height,
     inverse_of,
     least,
     length,
     meeting,
+    minus,
     most,
     moved,
     moved_box,
-    moved_plane,
     normal,
     padded,
+    plus,
+    radius,
     same,
     signed,
     stretch,
+    through,
+    times,
 )
-
-from xpy.bsp.kernels.surface import gather
-from xpy.bsp.kernels.vectors import SAME, ZERO, common, radius, Vector, minus, plus, through, times
 
 _ASKEW = (0.2673, 0.5345, 0.7918)
 _TILT = 1e-5

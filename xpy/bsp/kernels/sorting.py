@@ -3,7 +3,7 @@
 from xpy.bsp.kernels.layout import CAP, NOBODY
 from xpy.bsp.kernels.polygons import ACROSS, BACK, ON, box_of, copied, divide, span
 from xpy.bsp.kernels.records import Pool, Record, helper, pop, push
-from xpy.bsp.kernels.vectors import facing, padded, touch
+from xpy.bsp.kernels.vectors import Box, centre, facing, height, padded, radius, touch
 
 # Which sides of the piece are still sought; or that a step only closes a division.
 _BOTH, _BEHIND, _AHEAD, _CLOSE = range(4)
@@ -34,19 +34,35 @@ def is_beyond(nodes: Pool, points: Pool, face: Record, slack: float) -> bool:
 
 
 @helper
-def sort_face(w: Record, nodes: Pool, points: Pool, face: Record, verdicts: int) -> int:
+def node_around(nodes: Pool, box: Box) -> int:
+    """The lowest node whose region holds all of a box."""
+    index = 0
+    while nodes[index].child:
+        above = height(nodes[index].plane, centre(box))
+        if abs(above) <= radius(box, nodes[index].plane):
+            break
+        index = nodes[index].child + (above > 0)
+    return index
+
+
+@helper
+def sort_face(w: Record, nodes: Pool, top: int, points: Pool, face: Record, verdicts: int) -> int:
     """Adds a face's pieces to `w.pieces`, and says where its whole outline is in `w.points`.
 
-    A division whose halves come to the same end is undone.
+    It starts at the node `top`. A division whose halves come to the same end is undone.
     """
     steps, pieces = w.steps, w.pieces
     base, whole = steps.used, copied(points, face.start, face.count, w.points)
-    index, start, count, sought, other = 0, whole, face.count, _BOTH, 0
+    index, start, count, sought, other = top, whole, face.count, _BOTH, 0
     box = padded(face.box, w.snap)
     while True:
         node = nodes[index]
         is_near = touch(node.box, box)
         if is_near and node.child:
+            above = height(node.plane, centre(box))
+            if abs(above) > radius(box, node.plane):
+                index = node.child + (above > 0)
+                continue
             side, first, back, front = divide(
                 w.points, start, count, face.plane, node.plane, w.rounding
             )

@@ -4,6 +4,7 @@ Faces are kept apart from the tree so that its planes never split them. Every bu
 holds the tile's id, and those above hold -1.
 """
 
+from xpy.bsp.kernels.layout import CHANGED, UNSTITCHED
 from xpy.bsp.kernels.records import (
     Record,
     append,
@@ -25,6 +26,7 @@ from xpy.bsp.kernels.vectors import (
     dot,
     extent,
     holding,
+    is_identity,
     moved_box,
     touch,
 )
@@ -36,12 +38,14 @@ _TILE = 384
 @helper
 def gather(s: Record, w: Record, box: Box, inverse: Affine, inner: Box) -> None:
     """Adds to `w.found` the faces near a box, which once moved by `inverse` are near `inner`."""
-    stack = w.numbers
+    stack, is_turned = w.numbers, not is_identity(inverse)
     base = stack.used
     append(stack, 0)
     while stack.used > base:
         bucket = s.buckets[pop(stack)]
-        if not (touch(bucket.box, box) and touch(moved_box(inverse, bucket.box), inner)):
+        if not touch(bucket.box, box):
+            continue
+        if is_turned and not touch(moved_box(inverse, bucket.box), inner):
             continue
         if bucket.child:
             append(stack, bucket.child + 1)
@@ -49,7 +53,9 @@ def gather(s: Record, w: Record, box: Box, inverse: Affine, inner: Box) -> None:
         index = bucket.first
         while index >= 0:
             face = s.faces[index]
-            if touch(face.box, box) and touch(moved_box(inverse, face.box), inner):
+            if touch(face.box, box) and (
+                not is_turned or touch(moved_box(inverse, face.box), inner)
+            ):
                 append(w.found, index)
             index = face.next
 
@@ -132,7 +138,8 @@ def _arrange(s: Record, w: Record, top: int) -> None:
                 triangles += s.faces[w.centres[i].face].count - 2
             if triangles <= _TILE:
                 bucket.tile = spare if spare >= 0 else take(s.tiles, 1)
-                s.tiles[bucket.tile].bucket, s.tiles[bucket.tile].changed, spare = index, 1, -1
+                tile, spare = s.tiles[bucket.tile], -1
+                tile.bucket, tile.changed = index, CHANGED | UNSTITCHED
         if end - first <= _BUCKET:
             for i in range(first, end):
                 face = s.faces[w.centres[i].face]

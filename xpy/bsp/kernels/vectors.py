@@ -233,6 +233,11 @@ def moved_plane(inverse: Affine, plane: Plane) -> Plane:
 
 
 @formula
+def is_identity(affine: Affine) -> bool:
+    return same(affine[0], SAME[0]) & same(affine[1], SAME[1]) & same(affine[2], SAME[2])
+
+
+@formula
 def determinant(affine: Affine) -> float:
     return dot(normal(affine[0]), cross(normal(affine[1]), normal(affine[2])))
 
