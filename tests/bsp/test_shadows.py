@@ -186,9 +186,9 @@ def test_a_mended_tree_agrees_with_rays(light, monkeypatch):
         triangles, changed = np.concatenate(objects), np.concatenate([gone, objects[-1]])
         with monkeypatch.context() as patch:
             if step == 5:
-                # Mending sorts each face a few times, where casting afresh needs many more.
-                patch.setattr(casting, "_MOST_SORTED", 0)
-                patch.setattr(casting, "_MOST_SORTED_EACH", 8)
+                # Mending sorts only the faces near the change.
+                patch.setattr(casting, "_MOST_SORTED", 7 * len(triangles))
+                patch.setattr(casting, "_MOST_SORTED_EACH", 0)
                 with pytest.raises(ShadowError):
                     cast(Source(light), triangles)
             tree = cast(Source(light), triangles, tree, changed)
@@ -253,6 +253,11 @@ def test_pools_grow_and_limits_are_errors(monkeypatch):
         shadows_of(both, up)
     with pytest.raises(ShadowError, match="too intricate"):
         shadows_of(a, up) & shadows_of(b, up)
+
+
+def test_the_program_in_the_docs_runs():
+    page = (needs.ROOT / "docs/shadows.md").read_text("utf-8")
+    exec(page.split("```py\n")[1].split("```")[0], {})
 
 
 def test_other_types_of_argument_compile_nothing_more():

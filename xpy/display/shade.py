@@ -55,13 +55,15 @@ class Shade:
         self._uniforms = Uniforms(root, casting=MOST_CASTING * 20)
         self._casters = Casters()
         self._kept: dict[Source, _Shadows] = {}
-        self._warn: Callable[[str], None] | None = warn
+        self._warn = warn
+        self._said: set[str] = set()
         self._too_intricate = inf
         """The count of triangles whose tree passed the limits."""
         self._grown = self._slow_frames = 0
         # The kernels are compiled or loaded now, rather than when something first casts.
         overhead = Source((0.0, 0.0, 1.0, 0.0))
-        pack(cast(overhead, np.eye(3)[None]), overhead.light)
+        row = np.eye(3) + np.arange(40.0)[:, None, None]
+        pack(cast(overhead, row[1:], cast(overhead, row), row[:1]), overhead.light)
 
     def update(self, drawings: Drawings, lamps: Array, head: Array) -> None:
         """`lamps` are those that cast, packed as in lamps.py, but placed in the world."""
@@ -134,9 +136,9 @@ class Shade:
         return kept
 
     def _complain(self, words: str) -> None:
-        if self._warn:
+        if (gist := words.partition(":")[0]) not in self._said:
+            self._said.add(gist)
             self._warn(words)
-            self._warn = None
 
 
 def _source(lamp: Array) -> Source:

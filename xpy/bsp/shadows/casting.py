@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from xpy.bsp.shadows.choosing import SAMPLES
-from xpy.bsp.shadows.growing import NO_ROOM, grow, sow
+from xpy.bsp.shadows.growing import DEEPEST_GUIDE, NEEDS_ALL, NO_ROOM, SMALLEST_GUIDE, grow, sow
 from xpy.bsp.shadows.patches import MOST_IN_PATCH
+from xpy.bsp.shadows.sifting import sift
 from xpy.bsp.shadows.vectors import Four
 from xpy.geometry.arrays import Array
 
@@ -54,30 +55,45 @@ def cast(
 
     It is quicker given an `old` tree, and the triangles that have come or gone since that was cast.
     """
-    room = len(triangles) + len(changed) + 256
-    while True:
+    if len(old.planes) >= SMALLEST_GUIDE:
+        marks, stack = np.zeros((len(old.planes), 2), bool), np.empty((DEEPEST_GUIDE + 2, 3), int)
+        kept = np.empty(max(len(triangles), len(changed)), bool)
+        sift(*old, changed, True, marks, stack, kept)
+        sift(*old, triangles, False, marks, stack, kept)
+        near = triangles.take(np.flatnonzero(kept[: len(triangles)]), axis=0)
+        if tree := _grown(source, near, old, changed, is_sifted=True):
+            return tree
+    tree = _grown(source, triangles, old, changed, is_sifted=False)
+    assert tree
+    return tree
+
+
+def _grown(
+    source: Source, triangles: Array, old: Tree, changed: Array, is_sifted: bool
+) -> Tree | None:
+    count = len(triangles) + len(changed)
+    room = count + 256
+    while 3 * count < _MOST_CORNERS:
         # Pages that are never written cost nothing, so the pools can be generous.
         corners = np.empty((min(24 * room, _MOST_CORNERS), 4))
-        if 3 * (len(triangles) + len(changed)) > len(corners):
-            break
         ghosts, _ = sow(changed, *source, corners, 0)
         if len(old.planes) and not ghosts:
             return old
         faces, size = sow(triangles, *source, corners, ghosts)
-        if faces == ghosts:
-            return NOTHING
-        nodes = min(12 * room, MOST_NODES)
-        planes, children = np.empty((nodes, 4)), np.empty((nodes, 2), np.int64)
+        most = min(12 * room + len(old.planes), MOST_NODES)
+        planes, children = np.empty((most, 4)), np.empty((most, 2), np.int64)
         pieces = np.empty((len(corners) // 3, 3), np.int64)
         tasks, samples = np.empty((MOST_DEPTH + 1, 8), np.int64), np.empty((SAMPLES, 4))
         patch = np.empty(MOST_IN_PATCH, np.int64)
-        count = grow(
+        nodes = grow(
             corners, pieces, tasks, samples, patch, planes, children, *old, ghosts, faces,
-            source.light, SLACK * size, _MOST_SORTED + _MOST_SORTED_EACH * faces,
+            source.light, SLACK * size, _MOST_SORTED + _MOST_SORTED_EACH * faces, is_sifted,
         )  # fmt: skip
-        if count >= 0:
-            return Tree(planes[:count], children[:count])
-        if count != NO_ROOM or nodes == MOST_NODES:
+        if nodes >= 0:
+            return Tree(planes[:nodes], children[:nodes])
+        if nodes == NEEDS_ALL:
+            return None
+        if nodes != NO_ROOM or most == MOST_NODES:
             break
         room *= 8
     raise ShadowError(f"the shadows of {len(triangles):,} triangles are too intricate")

@@ -34,12 +34,12 @@ from xpy.bsp.shadows.vectors import (
 from xpy.geometry.arrays import Array
 
 LIT, DARK = -1, -2
-NO_ROOM, TOO_HARD = -1, -2
+NO_ROOM, TOO_HARD, NEEDS_ALL = -1, -2, -3
 
 _FEW = 96
 # An old tree is followed no further than this, so that mending cannot make it ever deeper.
-_DEEPEST_GUIDE = 28
-_SMALLEST_GUIDE = 48
+DEEPEST_GUIDE = 28
+SMALLEST_GUIDE = 48
 # What a task must do next, when it is not to finish the volume of some face.
 _ANYTHING, _NO_FREE_PLANE, _FREE_PLANE = -1, -2, -3
 # The columns of a task. Its pieces run from _LOW to _HIGH.
@@ -76,6 +76,12 @@ def sow(
         put(corners, row + 2, c if facing > 0 else b, row + 2.0)
         faces, largest = faces + 1, max(largest, dot(a, a), dot(b, b), dot(c, c))
     return faces, sqrt(largest)
+
+
+@inner
+def is_followed(size: int, depth: int) -> bool:
+    """Whether mending keeps the top plane of an old branch."""
+    return size >= SMALLEST_GUIDE and depth < DEEPEST_GUIDE
 
 
 @inner
@@ -143,12 +149,13 @@ def _choose(
 def grow(
     corners: Array, pieces: Array, tasks: Array, samples: Array, patch: Array, planes: Array,
     children: Array, old_planes: Array, old_children: Array, ghosts: int, faces: int, light: Four,
-    slack: float, patience: int,
+    slack: float, patience: int, is_sifted: bool,
 ) -> int:  # fmt: skip
     """Gives the count of nodes, NO_ROOM or TOO_HARD. `patience` is how many pieces it may sort.
 
     The first faces are ghosts, which cast nothing but mark where the old tree is out of date. Its
-    upper planes are followed, and its branches that no ghost enters are copied.
+    upper planes are followed, and its branches that no ghost enters are copied. If the faces have
+    been sifted and one of those planes turns out to be gone, it gives NEEDS_ALL.
     """
     for face in range(faces):
         _set(pieces, face, 3 * face, 3, face)
@@ -162,9 +169,10 @@ def grow(
         real = low
         while real < high and pieces[real, 2] < ghosts:
             real += 1
-        if real == high:
-            continue
         copied = guide_end - guide if real == low else 0
+        # A sifted cell may lack its faces only because the change lies in another part of it.
+        if real == high and not (copied or (is_sifted and is_followed(guide_end - guide, depth))):
+            continue
         if nodes + max(copied, 1) > len(planes):
             return NO_ROOM
         if slot >= 0:
@@ -181,7 +189,7 @@ def grow(
         patience -= high - low
         if patience < 0 or depth + 2 > len(tasks):
             return TOO_HARD
-        is_guided = guide_end - guide >= _SMALLEST_GUIDE and depth < _DEEPEST_GUIDE
+        is_guided = is_followed(guide_end - guide, depth)
         plane, is_face, members, between = (0.0, 0.0, 0.0, 0.0), aim >= 0, 0, guide_end
         if is_guided:
             plane, is_face = plane_at(old_planes, guide), old_children[guide, 1] == DARK
@@ -202,6 +210,8 @@ def grow(
                 break
             if must_choose:
                 return TOO_HARD
+            if is_guided and is_sifted:
+                return NEEDS_ALL
             must_choose = True
         if is_face and border >= 0:
             plane, is_face = edge_plane(corners, border, light), False

@@ -1,8 +1,7 @@
 // Walks the lamps' shadow trees. xpy/bsp/shadows/packing.py describes a node and a lamp's frame.
 
 const int MOST_CASTING = 8;  // As in lamps.py.
-const float IN_LIGHT = 1e8;  // Leaves, which come after every node.
-const float IN_SHADOW = 2e8;
+const float DONE = 1e8;  // After every node.
 // Four points of a pixel, a little wider apart than those that multisampling uses.
 const vec4 SAMPLES_ACROSS = vec4(-1.0, 3.0, -3.0, 1.0) * 0.16;
 const vec4 SAMPLES_UP = vec4(-3.0, -1.0, 1.0, 3.0) * 0.16;
@@ -13,7 +12,7 @@ uniform samplerBuffer lively_shadows;
 // tree and its lively one begin, or -1.
 uniform vec4 casting[MOST_CASTING * 5];
 
-in float rounding;  // how far that may have moved a position
+in float rounding;  // how far from its face a position may be, in float32
 in float tangent_level;  // each vertex's position along its own normal
 
 // The patch of a surface that a pixel covers.
@@ -50,32 +49,44 @@ void find_footprint(vec3 point, vec3 vertex_normal, float side, float angle) {
     footprint.bulge = max((tangent_level - dot(point, vertex_normal)) * side, 0.0);
 }
 
-// Takes four points down a tree together. Links only lead forward, so the earliest node that any
-// of them waits at is next, and points that keep together share every fetch.
-vec4 walk(samplerBuffer tree, float root, mat4 points, vec4 seen_from, float close, vec4 lit) {
-    vec4 next = mix(vec4(IN_SHADOW), vec4(root < 0.0 ? IN_LIGHT : 0.0), greaterThan(lit, vec4(0.0)));
-    for (float at = least(next); at < IN_LIGHT;) {
+// Four points and the eye in a lamp's frame, and what has been found in front of each point.
+// Heights over a face are measured along the light, and for a bulb as shares of the way to it.
+struct Probe {
+    mat4 points;
+    vec4 eye;
+    float close;  // a few pixels, as a height
+    vec4 lowest;  // its height over the face that is nearest the lamp, or 0
+    vec4 verdicts;  // 1 for lit, 0 for dark, and less to darken them all
+};
+
+// Where a floor runs under a wall, the part of a pixel beyond the wall's face is hidden. To count
+// it would draw a bright line along the foot, or a dark one, so the pixel takes the eye's side.
+// Only the face nearest the lamp has a say, since which others a tree holds depends on its past.
+void meet_face(inout Probe probe, vec4 plane, vec4 heights, bvec4 here) {
+    float at_foot = least(-heights) >= 0.0 ? 0.0 : dot(plane, probe.eye) < 0.0 ? -4.0 : 1.0;
+    vec4 found = heights * vec4(here);
+    vec4 verdicts = at_foot * step(-probe.close, found);
+    probe.verdicts = mix(probe.verdicts, verdicts, lessThan(found, probe.lowest));
+    probe.lowest = min(probe.lowest, found);
+}
+
+// Links only lead forward, so the earliest node that any of the points waits at is the next, and
+// points that keep together share every fetch.
+void walk(samplerBuffer tree, float root, inout Probe probe) {
+    vec4 next = root < 0.0 ? vec4(DONE) : DONE * vec4(lessThan(probe.lowest, vec4(-probe.close)));
+    for (float at = least(next); at < DONE; at = least(next)) {
         vec4 node = texelFetch(tree, int(root) + int(at));
         bool is_face = node.w < 0.0;
         vec4 plane = vec4(node.xyz, float(is_face));
-        vec4 heights = plane * points;
-        // Where a floor runs under a wall, the part of a pixel beyond the wall's face is hidden.
-        // Counting it would draw a bright line along the foot, or a dark one.
+        vec4 heights = plane * probe.points;
         bvec4 here = equal(next, vec4(at));
-        float low = least(heights * vec4(here));
-        float high = -least(-heights);
-        if (is_face && low < 0.0 && high > 0.0 && high - low < close) {
-            if (dot(plane, seen_from) < 0.0) return vec4(0.0);
-            heights = vec4(1.0);
-        }
+        if (is_face) meet_face(probe, plane, heights, here);
         float skip = floor(node.w);
-        float front = node.w > skip ? at + 1.0 : IN_LIGHT;
-        float back = is_face ? IN_SHADOW : skip > 0.0 ? at + skip : IN_LIGHT;
-        vec4 child = mix(vec4(front), vec4(back), lessThan(heights, vec4(0.0)));
-        next = mix(next, child, here);
-        at = least(next);
+        float front = node.w > skip ? at + 1.0 : DONE;
+        float back = skip > 0.0 ? at + skip : DONE;
+        bvec4 behind = lessThan(heights, vec4(is_face ? -probe.close : 0.0));
+        next = mix(next, mix(vec4(front), vec4(back), behind), here);
     }
-    return vec4(equal(next, vec4(IN_LIGHT)));
 }
 
 // The share of the footprint that a lamp reaches.
@@ -88,10 +99,11 @@ float unshadowed(int slot, vec3 toward) {
     mat4 points = mat4(middle, middle, middle, middle);
     points += outerProduct(frame * vec4(footprint.across, 0.0), SAMPLES_ACROSS);
     points += outerProduct(frame * vec4(footprint.up, 0.0), SAMPLES_UP);
-    vec4 seen_from = frame * vec4(eye, 1.0);
-    // Heights over a face are measured along the light, and for a bulb as shares of the way to it.
-    float close = 16.0 * (length(footprint.across) + length(footprint.up));
-    close /= frame[2].z > 0.0 ? length(middle.xyz) : 1.0;
-    vec4 lit = walk(still_shadows, casting[first + 4].x, points, seen_from, close, vec4(1.0));
-    return dot(walk(lively_shadows, casting[first + 4].y, points, seen_from, close, lit), vec4(0.25));
+    float close = 8.0 * (length(footprint.across) + length(footprint.up));
+    bool is_bulb = frame[2].z > 0.0;
+    close /= is_bulb ? length(middle.xyz) : 1.0;
+    Probe probe = Probe(points, frame * vec4(eye, 1.0), close, vec4(0.0), vec4(1.0));
+    walk(still_shadows, casting[first + 4].x, probe);
+    walk(lively_shadows, casting[first + 4].y, probe);
+    return max(dot(probe.verdicts, vec4(0.25)), 0.0);
 }
