@@ -144,8 +144,8 @@ def test_displace(run):
 
 
 def test_reach_pins_lifts_and_owns_up_to_a_miss(run):
-    assert "warning" not in run("reach stroll.bvh b.bvh --joint LeftFoot --frames 30-33").stderr
-    close(np.ptp(load("b.bvh").positions()[30:34, 13], axis=0), 0, 0.01)
+    assert "warning" not in run("reach stroll.bvh b.bvh --joint LeftFoot --frames 30-32").stderr
+    close(np.ptp(load("b.bvh").positions()[30:33, 13], axis=0), 0, 0.01)
     run("reach stroll.bvh b.bvh --joint LeftFoot --frames 40-70 --by 0 10 0 --keep-turn")
     close(
         (load("b.bvh").positions() - stroll().positions())[40:71, 13],

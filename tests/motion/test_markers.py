@@ -9,7 +9,6 @@ from xpy.motion import (
     Displacement,
     Keys,
     Markers,
-    Motion,
     MotionError,
     Tracks,
     displace,
@@ -93,6 +92,7 @@ def test_names_stay_text_in_a_spreadsheet_and_come_back_as_they_were(tmp_path):
         "\ufeffTrial 4\n\n" + TABLE.replace("\n", "\r\n") + ",,,,,,,\n",
         TABLE.replace(",", ";").replace(".", ","),
         TABLE.replace(",", "\t"),
+        TABLE.replace("\n92", "\n,s,mm,mm,mm,mm,mm,mm\n92").replace("0.7667", ""),
         TABLE.replace(",,,", ",NaN,#N/A,").replace(",", ", "),
         TABLE.replace(",,,", ",4,,6").replace("\n", ",\n"),
         TABLE.replace(",,,", ",0,0,0"),
@@ -221,6 +221,8 @@ def test_doubts_are_spoken():
         solve(motion, markers, Tracks(["other"], 30, seen[:, :1]))
 
 
-def test_one_frame_is_enough():
-    motion = Motion(throw().skeleton, 30, throw().values[[20]])
-    assert apart(solved(motion), motion).max() < 1e-3 * HEIGHT
+def test_one_frame_is_enough_and_headings_may_be_in_any_case_and_order():
+    motion, markers = throw()[[20]], usual_markers(throw())
+    names = [name.upper() for name in markers.names[::-1]]
+    made = solve(motion, markers, Tracks(names, 30, track(motion, markers).positions[:, ::-1]))
+    assert apart(made, motion).max() < 1e-3 * HEIGHT

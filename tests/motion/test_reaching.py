@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import needs
 from motion.figures import AMC, ASF, apart, close, jolts, monster, stroll
 from xpy.motion import (
     AssetError,
@@ -167,3 +168,13 @@ def test_any_skeleton_gets_no_farther_from_the_target(seed):
         return
     close(np.linalg.norm(made.positions()[2, joint] - target), miss, 1e-6)
     assert miss <= np.sqrt(3) + 1e-9
+
+
+@pytest.mark.parametrize("keep_turn", [False, True])
+@pytest.mark.parametrize(("joint", "shift"), [("lwrist", (-1.2, 1, 2.6)), ("lfoot", (0.9, 3, -1))])
+def test_a_real_capture_gains_no_pops(joint, shift, keep_turn):
+    motion = load(needs.shared("data/motion/cmu_01_01.amc"))
+    path = motion.positions()[100:180, motion.skeleton.index(joint)]
+    made, miss = reach(motion, joint, path + shift, 100, 179, keep_turn=keep_turn)
+    assert miss < 0.05
+    assert jolts(made).max() < 2 * jolts(motion).max()

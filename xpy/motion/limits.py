@@ -38,9 +38,9 @@ class Freedom(NamedTuple):
     is_own: bool
     """Whether the angles are the joint's channels, and the bounds its stated limits."""
 
-    def angles(self, quaternions: Array) -> Array:
+    def angles(self, quaternions: Array, near: Array) -> Array:
         inner = multiply(multiply(inverse(self.before), quaternions), inverse(self.after))
-        return to_angles(inner, self.order, np.tile(middles(self.bounds), (len(inner), 1)))
+        return to_angles(inner, self.order, np.tile(near, (len(inner), 1)))
 
 
 def with_limits(motion: Motion, limits: Mapping[tuple[str, str], tuple[float, float]]) -> Motion:
@@ -62,7 +62,7 @@ def hold_to_limits(motion: Motion) -> Motion:
     """Brings every channel that passes one of the skeleton's limits back to it."""
     skeleton, values = motion.skeleton, motion.values.copy()
     columns = skeleton.layout.turn_columns[skeleton.layout.turn_columns >= 0]
-    values[:, columns] = near_bounds(values[:, columns], skeleton.limits[columns])
+    values[:, columns] = _near_bounds(values[:, columns], skeleton.limits[columns])
     return Motion(skeleton, motion.rate, values.clip(*skeleton.limits.T))
 
 
@@ -71,7 +71,7 @@ def middles(bounds: Array) -> Array:
     return np.asarray(np.where(np.isfinite(bounds).all(1, keepdims=True), bounds, 0).mean(1))
 
 
-def near_bounds(degrees: Array, bounds: Array) -> Array:
+def _near_bounds(degrees: Array, bounds: Array) -> Array:
     """The same angles, less any whole turns that put them outside their bounds."""
     middle = middles(bounds)
     is_out = np.isfinite(bounds).all(1) & ((degrees < bounds[:, 0]) | (degrees > bounds[:, 1]))
@@ -123,7 +123,7 @@ def _usual(motion: Motion, chain: list[int]) -> list[Freedom]:
         found.append(usual)
         if not middle or joint != chain[middle]:
             # Whatever the performer did is possible.
-            seen = usual.angles(turns[:, joint])
+            seen = usual.angles(turns[:, joint], middles(usual.bounds))
             least, most = np.minimum(usual.bounds[:, 0], seen.min(0)), seen.max(0)
             found[-1] = usual._replace(bounds=np.c_[least, np.maximum(usual.bounds[:, 1], most)])
     return found

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -11,10 +12,23 @@ from xpy.motion.quaternions import cross
 # As parts of the chain's length.
 _CLOSE = 1e-6
 _WORTH_A_JUMP = 2e-3
-_FACING = 0.2
+
 _STEPS = 40
 _SEEDS = 12
 _LONGEST_STEP = 0.5
+
+
+_Aim: TypeAlias = Literal["tip", "pivot", "facing"]
+
+
+class Goal(NamedTuple):
+    target: Array
+    facing: Array | None
+    """The rotation that the tip should have, if it can."""
+    home: Array
+    """The angles before any change."""
+    least: Array
+    most: Array
 
 
 class Linkage:
@@ -32,7 +46,9 @@ class Linkage:
             pending = pending @ _matrix(after, np.zeros(3))
         self._fixed, self._last = np.array(fixed), pending @ _matrix(np.eye(3), tip)
         self._axes = np.array([axis for *_, axes in links for axis in axes])
-        self._each = np.arange(len(self._axes))
+        self._each, self._eye = np.arange(len(self._axes)), np.eye(len(self._axes))
+        self._is_last = self._each >= len(self._axes) - len(links[-1][3])
+        self._tip = tip
         offsets = [*self._fixed[1:, :3, 3], self._last[:3, 3]]
         self._length = float(np.linalg.norm(offsets, axis=1).sum()) or 1.0
 
@@ -52,59 +68,52 @@ class Linkage:
         tip = frames[-1] @ self._last
         return tip[:3, 3], tip[:3, :3], frames[:, :3, 3], frames[each, :3, axes]
 
-    def solve(
-        self, start: Array, bounds: Array, target: Array, facing: Array | None, is_cold: bool
-    ) -> tuple[Array, float]:
-        """The angles, and how far they miss. A cold start that sticks tries other bends."""
-        least, most = bounds.T
-        start = start.clip(least, most)
-        angles, miss = self._descended(start, least, most, target, facing)
-        beyond = max(0.0, math.dist(target, self._fixed[0, :3, 3]) - self._length)
-        low, high = np.maximum(least, start - math.pi), np.minimum(most, start + math.pi)
+    def solve(self, goal: Goal, start: Array | None) -> tuple[Array, float]:
+        """The angles, and how far they miss. With no `start`, if it sticks it tries other bends."""
+        begun = (goal.home if start is None else start).clip(goal.least, goal.most)
+        angles, miss = self._descended(begun, goal)
+        beyond = max(0.0, math.dist(goal.target, self._fixed[0, :3, 3]) / self._length - 1)
+        low, high = np.maximum(goal.least, begun - math.pi), np.minimum(goal.most, begun + math.pi)
         # A limb that is straight cannot tell which way to bend, so even a warm start gets a nudge.
-        seeds = [start + 0.2 * ((low + high) / 2 - start)]
-        if is_cold and miss > beyond + _WORTH_A_JUMP * self._length:
-            seeds += list(low + (high - low) * _spread(len(start)))
+        seeds = [begun + 0.02 * ((low + high) / 2 - begun)]
+        if start is None and miss > beyond + _WORTH_A_JUMP:
+            seeds += list(low + (high - low) * np.random.default_rng(0).random((_SEEDS, len(low))))
         for seed in seeds:
-            if miss <= beyond + _WORTH_A_JUMP * self._length / 20:
+            if miss <= beyond + _WORTH_A_JUMP / 20:
                 break
             other, other_miss = self._descended(
-                self._idle_as(start, seed), least, most, target, facing
+                np.where(self._is_last & (not self._tip.any()), begun, seed), goal
             )
-            if other_miss < max(miss - _WORTH_A_JUMP * self._length, _CLOSE * self._length):
+            if other_miss < max(miss - _WORTH_A_JUMP, _CLOSE):
                 angles, miss = other, other_miss
-        return angles, miss
+        return angles, miss * self._length
 
-    def _idle_as(self, start: Array, seed: Array) -> Array:
-        """Hinges at the very tip do not move it, so a seed must not disturb them."""
-        tip, _, pivots, _ = self.placed(seed)
-        return np.where(np.linalg.norm(tip - pivots, axis=1) < _CLOSE * self._length, start, seed)
+    def _descended(self, angles: Array, goal: Goal) -> tuple[Array, float]:
+        """Only the last link serves the facing, or the whole limb would writhe to help it."""
 
-    def _descended(
-        self, angles: Array, least: Array, most: Array, target: Array, facing: Array | None
-    ) -> tuple[Array, float]:
+        def holding(held: Array) -> Goal:
+            least, most = (np.where(held, angles, each) for each in (goal.least, goal.most))
+            return goal._replace(least=least, most=most)
+
+        if goal.facing is not None:
+            angles = self._searched(angles, holding(self._is_last), "pivot")[0]
+            angles = self._searched(angles, holding(~self._is_last), "facing")[0]
+        return self._searched(angles, goal, "tip")
+
+    def _searched(self, angles: Array, goal: Goal, aim: _Aim) -> tuple[Array, float]:
         """Levenberg-Marquardt, with each hinge that is pressed against a bound taken out."""
-        if facing is not None:
-            angles = self._searched(angles, least, most, target, facing)[0]
-        angles, error = self._searched(angles, least, most, target, None)
-        return angles, error * self._length
-
-    def _searched(
-        self, angles: Array, least: Array, most: Array, target: Array, facing: Array | None
-    ) -> tuple[Array, float]:
-        error, slopes = self._errors(angles, target, facing)
+        error, slopes = self._errors(angles, goal, aim)
         cost, damping = math.sqrt(error @ error), 1e-3
         for _ in range(_STEPS):
             if cost < _CLOSE:
                 break
             pull = slopes @ error
-            free = (
-                slopes * (((angles > least) | (pull > 0)) & ((angles < most) | (pull < 0)))[:, None]
-            )
-            step = free @ np.linalg.solve(free.T @ free + damping * np.eye(len(error)), error)
+            is_free = ((angles > goal.least) | (pull > 0)) & ((angles < goal.most) | (pull < 0))
+            free = slopes * is_free[:, None]
+            step = np.linalg.solve(free @ free.T + damping * self._eye, pull * is_free)
             step *= min(1, _LONGEST_STEP / max(abs(step).max(), 1e-30))
-            trial = np.minimum(np.maximum(angles + step, least), most)
-            trial_error, trial_slopes = self._errors(trial, target, facing)
+            trial = np.minimum(np.maximum(angles + step, goal.least), goal.most)
+            trial_error, trial_slopes = self._errors(trial, goal, aim)
             gain = cost - math.sqrt(trial_error @ trial_error)
             if gain > 0:
                 angles, error, slopes, cost = trial, trial_error, trial_slopes, cost - gain
@@ -113,22 +122,18 @@ class Linkage:
             damping = max(damping / 3, 1e-7) if gain > 0 else damping * 8
         return angles, cost
 
-    def _errors(self, angles: Array, target: Array, facing: Array | None) -> tuple[Array, Array]:
+    def _errors(self, angles: Array, goal: Goal, aim: _Aim) -> tuple[Array, Array]:
         """What is left to do, and how turning each hinge does it."""
         tip, turn, pivots, axes = self.placed(angles)
-        error, slopes = (target - tip) / self._length, cross(axes, tip - pivots) / self._length
-        if facing is None:
-            return error, slopes
-        twist = cross(turn.T, facing.T).sum(0) / 2
-        return np.concatenate([error, _FACING * twist]), np.hstack([slopes, _FACING * axes])
+        target = goal.target
+        if goal.facing is not None and aim == "facing":
+            return cross(turn.T, goal.facing.T).sum(0) / 2, axes
+        if goal.facing is not None and aim == "pivot":
+            tip, target = tip - turn @ self._tip, target - goal.facing @ self._tip
+        return (target - tip) / self._length, cross(axes, tip - pivots) / self._length
 
 
 def _matrix(rotation: Array, translation: Array) -> Array:
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = rotation, translation
     return matrix
-
-
-def _spread(size: int) -> Array:
-    """The same well-scattered points of the unit cube each time."""
-    return np.random.default_rng(0).random((_SEEDS, size))

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from xpy.geometry.arrays import Array
 from xpy.geometry.rotations import from_quaternion
 from xpy.motion.anatomy import limb_of
-from xpy.motion.channels import to_angles
+from xpy.motion.channels import to_angles, wrapped
 from xpy.motion.curves import ease_in_out
 from xpy.motion.errors import MotionError
 from xpy.motion.kinematics import Pose
-from xpy.motion.limits import freedoms, near_bounds
-from xpy.motion.linkage import Linkage
+from xpy.motion.limits import freedoms, middles
+from xpy.motion.linkage import Goal, Linkage
 from xpy.motion.motion import Motion
 from xpy.motion.quaternions import exp, inverse, multiply
 from xpy.motion.skeleton import TURNS
@@ -52,7 +52,15 @@ class Limb:
         self._bounds = np.concatenate([freedom.bounds for freedom in self._freedoms])
         self._is_own = np.array([each.is_own for each in self._freedoms for _ in each.order])
         self._splits = np.cumsum([len(freedom.order) for freedom in self._freedoms])[:-1]
-        self._posed: tuple[int, Linkage, Array] | None = None
+        self._links = [
+            (
+                from_quaternion(each.before),
+                from_quaternion(each.after),
+                [TURNS.index(name) for name in each.order],
+            )
+            for each in self._freedoms
+        ]
+        self._held: tuple[int, Linkage, Array] | None = None
 
     def reach(
         self, frame: int, target: ArrayLike, start: Reach | None = None, keep_turn: bool = False
@@ -63,8 +71,9 @@ class Limb:
         `keep_turn` keeps the hand or foot turned in the world as it was.
         """
         self._motion.check_frames(frame)
-        change = None if start is None else start.angles - self._linkage(frame)[1]
-        angles, miss = self._solved(frame, _point(target), 1.0, change, keep_turn)
+        linkage, captured = self._posed(frame)
+        begun = None if start is None else start.angles
+        angles, miss = self._solved(linkage, captured, _point(target), begun, keep_turn)
         turns, slides = self._motion[[frame]].pose(0)
         turns[self.joints] = self._turns(angles[None])[0]
         return Reach(Pose(turns, slides), miss, angles)
@@ -76,68 +85,62 @@ class Limb:
         motion, last = self._motion, first + len(targets) - 1
         width = min(ease * motion.rate, 1e9)
         low, high = max(0, first - math.ceil(width)), min(len(motion) - 1, last + math.ceil(width))
-        path = motion[low : high + 1].positions()[:, self.joints[-1]]
-        solved, worst = np.empty((len(path), len(self._bounds))), 0.0
-        # Outward from the middle, each frame starting from its neighbour's answer.
-        for frame in (*range(first, high + 1), *range(first - 1, low - 1, -1)):
-            nearest = min(max(frame, first), last)
-            weight = _weight(abs(frame - nearest), width)
-            change = None
-            if frame != first:
-                neighbour = frame - 1 if frame > first else frame + 1
-                change = solved[neighbour - low] - self._captured(neighbour)
-                change *= weight / max(
-                    _weight(max(first - neighbour, neighbour - last), width), 1e-9
-                )
-            target = path[frame - low] + weight * (targets[nearest - first] - path[nearest - low])
-            solved[frame - low], miss = self._solved(frame, target, weight, change, keep_turn)
-            worst = max(worst, miss * (frame == nearest))
-        return self._written(low, solved), worst
+        captured = {first: self._captured(first)}
+        for frame in (*range(first + 1, high + 1), *range(first - 1, low - 1, -1)):
+            captured[frame] = self._captured(frame, captured[frame - (1 if frame > first else -1)])
+        solved, worst = dict[int, Array](), 0.0
+        for frame, target in enumerate(targets, first):
+            home = captured[frame]
+            start = home + solved[frame - 1] - captured[frame - 1] if solved else None
+            solved[frame], miss = self._solved(self._linkage(frame), home, target, start, keep_turn)
+            worst = max(worst, miss)
+        # The angles fade, not the target: a limb that chased one could get caught on a limit.
+        for frame in (*range(low, first), *range(last + 1, high + 1)):
+            edge = min(max(frame, first), last)
+            weight = float(ease_in_out(np.array(1 - abs(frame - edge) / width)))
+            faded = captured[frame] + weight * (solved[edge] - captured[edge])
+            solved[frame] = faded.clip(*self._allowed(captured[frame], weight))
+        return self._written(low, np.array([solved[frame] for frame in sorted(solved)])), worst
 
     def _solved(
-        self, frame: int, target: Array, weight: float, change: Array | None, keep_turn: bool
+        self, linkage: Linkage, captured: Array, target: Array, start: Array | None, keep_turn: bool
     ) -> tuple[Array, float]:
-        linkage, captured = self._linkage(frame)
-        # A capture may pass its limits. Stated ones take hold as the edit does; ours give way.
-        excess = captured - captured.clip(*np.nan_to_num(self._bounds, posinf=1e30, neginf=-1e30).T)
-        excess *= 1 - weight * self._is_own
-        bounds = self._bounds + np.column_stack([np.minimum(excess, 0), np.maximum(excess, 0)])
-        bounds = np.radians(np.where(np.isnan(self._bounds), captured[:, None], bounds))
-        start = np.radians(captured if change is None else captured + change)
-        facing = linkage.placed(np.radians(captured))[1] if keep_turn else None
-        angles, miss = linkage.solve(start, bounds, target, facing, is_cold=change is None)
+        home, (least, most) = np.radians(captured), np.radians(self._allowed(captured, 1))
+        goal = Goal(target, linkage.placed(home)[1] if keep_turn else None, home, least, most)
+        angles, miss = linkage.solve(goal, None if start is None else np.radians(start))
         return np.degrees(angles), miss
 
-    def _linkage(self, frame: int) -> tuple[Linkage, Array]:
-        if self._posed is None or self._posed[0] != frame:
-            motion = self._motion
-            origins, rotations = motion.placement_at(frame)
-            parent = motion.skeleton.parents[self.joints[0]]
-            slides = motion.translations()[frame, self.joints].copy()
-            above = rotations[parent] if parent >= 0 else np.eye(3)
-            slides[0] = above.T @ origins[self.joints[0]]
-            links = [
-                (
-                    slide,
-                    from_quaternion(each.before),
-                    from_quaternion(each.after),
-                    [TURNS.index(n) for n in each.order],
-                )
-                for slide, each in zip(slides, self._freedoms, strict=True)
-            ]
-            self._posed = frame, Linkage(above, links, self._point), self._captured(frame)
-        return self._posed[1:]
+    def _allowed(self, captured: Array, weight: float) -> Array:
+        """A capture may pass its limits. Stated ones take hold as the edit does; ours give way."""
+        least, most = np.where(np.isnan(self._bounds.T), captured, self._bounds.T)
+        excess = (captured - captured.clip(least, most)) * (1 - weight * self._is_own)
+        return np.array([least + np.minimum(excess, 0), most + np.maximum(excess, 0)])
 
-    def _captured(self, frame: int) -> Array:
+    def _posed(self, frame: int) -> tuple[Linkage, Array]:
+        if self._held is None or self._held[0] != frame:
+            self._held = frame, self._linkage(frame), self._captured(frame)
+        return self._held[1:]
+
+    def _linkage(self, frame: int) -> Linkage:
+        motion = self._motion
+        origins, rotations = motion.placement_at(frame)
+        parent = motion.skeleton.parents[self.joints[0]]
+        above = rotations[parent] if parent >= 0 else np.eye(3)
+        slides = motion.translations()[frame, self.joints]
+        slides[0] = above.T @ origins[self.joints[0]]
+        links = [(slide, *link) for slide, link in zip(slides, self._links, strict=True)]
+        return Linkage(above, links, self._point)
+
+    def _captured(self, frame: int, near: Array | None = None) -> Array:
+        """The limb's angles, spelled as close to `near` or the limits as they can be."""
         motion, found = self._motion, []
-        for joint, freedom in zip(self.joints, self._freedoms, strict=True):
-            if freedom.is_own:
-                columns = motion.skeleton.layout.turn_columns[joint]
-                found.append(
-                    near_bounds(motion.values[frame, columns[columns >= 0]], freedom.bounds)
-                )
+        guides = np.split(middles(self._bounds) if near is None else near, self._splits)
+        for joint, freedom, guide in zip(self.joints, self._freedoms, guides, strict=True):
+            if len(set(freedom.order)) == 3:
+                found.append(freedom.angles(motion.quaternions()[[frame], joint], guide)[0])
             else:
-                found.append(freedom.angles(motion.quaternions()[[frame], joint])[0])
+                columns = motion.skeleton.layout.turn_columns[joint, : len(guide)]
+                found.append(guide + wrapped(motion.values[frame, columns] - guide))
         return np.concatenate(found)
 
     def _turns(self, angles: Array) -> Array:
@@ -190,10 +193,6 @@ def reach(
         raise MotionError("the ease must be 0 seconds or more")
     targets = _point(target, (last - first + 1, 3))
     return Limb(motion, joint, base).carry(first, targets, ease, keep_turn)
-
-
-def _weight(frames_away: int, width: float) -> float:
-    return float(ease_in_out(np.array(1 - frames_away / max(width, 1e-9))))
 
 
 def _point(target: ArrayLike, shape: tuple[int, ...] = (3,)) -> Array:

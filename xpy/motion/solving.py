@@ -32,7 +32,9 @@ def solve(figure: Motion | Skeleton, markers: Markers, tracks: Tracks) -> Motion
     """
     skeleton, slides = _sliding(figure)
     check_size(len(tracks.positions), skeleton)
-    columns = {name: at for at, name in enumerate(tracks.names)}
+    # Spreadsheets and capture programs change the case of headings.
+    listed = {name.casefold(): name for name in markers.names} | {n: n for n in markers.names}
+    columns = {listed.get(n, listed.get(n.casefold(), n)): at for at, n in enumerate(tracks.names)}
     is_seen = np.isfinite(tracks.positions).all(-1).sum(0) > 0
     used = [
         at for at, name in enumerate(markers.names) if name in columns and is_seen[columns[name]]

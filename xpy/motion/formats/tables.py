@@ -70,6 +70,8 @@ def read_tracks(source: Source, rate: float | None) -> Tracks:
             line = top + reader.line_num
             if not "".join(cells).strip() or cells[0].startswith("#"):
                 continue
+            if not rows and not re.search("[0-9]", "".join(cells)):
+                continue  # A row of units.
             if len(cells) < width and rows and not "".join(lines[line:]).strip():
                 source.warn("the last row is cut short, and was left out", line)
                 break
@@ -144,8 +146,9 @@ def _samples(source: Source, samples: Array, lines: list[int]) -> Array:
 
 def _rate(source: Source, samples: Array, times: Array, lines: list[int]) -> float:
     """The simplest rate that agrees with KTime, which is usually rounded."""
-    if np.isnan(times).any():
-        raise source.fault("this row has no KTime", lines[int(np.isnan(times).argmax())])
+    if not len(timed := np.flatnonzero(~np.isnan(times))):
+        raise source.fault("KTime is empty, so the rate is unknown; give --rate", lines[0])
+    samples, times, lines = samples[timed], times[timed], [lines[row] for row in timed]
     if len(samples) == 1:
         return round((samples[0] - 1) / times[0]) or 120.0 if times[0] > 1e-9 else 120.0
     if times[-1] - times[0] < 1e-9:

@@ -50,6 +50,7 @@ class Source:
             self.warnings.append(str(self.fault("further warnings are left out")))
 
     def number(self, word: str, line: int) -> float:
+        word = word.replace("−", "-")
         if not _NUMBER.fullmatch(word):
             hint = "; write a point for the comma" if _DECIMAL_COMMA.fullmatch(word) else ""
             raise self.fault(f"{quoted(word)} is not a number{hint}", line)
