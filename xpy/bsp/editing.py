@@ -1,5 +1,7 @@
 """The steps of a merge. Nothing is changed until there is room for all of it."""
 
+from contextlib import suppress
+
 from xpy.bsp.memory import Block, Work, kernels
 
 # Rebuilding a subtree takes time in proportion to its nodes, and this keeps that within a frame.
@@ -18,7 +20,9 @@ def merge(a: Block, b: Block, work: Work, operation: int, is_added: bool) -> boo
     run(a, kernels.arrange, solid, scratch)
     if run(None, kernels.find_overgrown, solid, scratch, max(_LARGEST_REBUILT, 2 * grown)):
         for top in work["pairs"].tolist():
-            run(a, _rebuild, a, work, top)
+            # The merge is complete, and does not depend on there being room for this.
+            with suppress(ValueError):
+                run(a, _rebuild, a, work, top)
     return True
 
 
@@ -27,6 +31,6 @@ def _rebuild(a: Block, work: Work, top: int) -> None:
     if not a["nodes"][top]["child"]:
         return
     cell = kernels.shatter_cell(solid, scratch, top)
-    kernels.grow(solid, scratch, *cell, float(work.head["rounding"] + a.head["grain"]))
+    kernels.grow(solid, scratch, *cell)
     kernels.label_by_tree(solid, scratch, top, *cell)
     kernels.plant(solid, scratch, 1)

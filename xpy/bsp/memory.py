@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import cached_property
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -19,42 +20,49 @@ _HEADROOM, _SPARE = 1.5, 128
 _NOWHERE = (1e100,) * 3 + (-1e100,) * 3
 _ADDRESS, _CAPACITY, _USED, _WANTED = range(4)
 
-_MODULES = {
-    "building": "grow",
-    "colliding": "collide",
-    "cutting": "cut",
-    "importing": "find_patches load_faces shatter label_by_winding",
-    "listing": "list_near",
-    "merging": "merge",
-    "moving": "move tighten",
-    "painting": "paint",
-    "placing": "check_matrix",
-    "pruning": "find_overgrown shatter_cell label_by_tree",
-    "rays": "cast contain",
-    "relating": "find_contacts find_windings",
-    "replacing": "replace",
-    "sections": "list_pieces",
-    "sheets": "collide_sheets",
-    "stitching": "stitch shelve list_tiles",
-    "surface": "arrange",
-    "sweeping": "sweep",
-    "tree": "plant",
-    "trimming": "trim",
-}
+
+def _kernel(module: str, name: str) -> "cached_property[Any]":
+    def load(_: object) -> Any:
+        from xpy.bsp.kernels.records import ready
+
+        return ready(getattr(import_module(f"xpy.bsp.kernels.{module}"), name))
+
+    return cached_property(load)
 
 
 class _Kernels:
     """Each is loaded or compiled when it is first named."""
 
-    def __getattr__(self, name: str) -> Any:
-        for module, names in _MODULES.items():
-            if name in names.split():
-                from xpy.bsp.kernels.records import ready
-
-                found = ready(getattr(import_module(f"xpy.bsp.kernels.{module}"), name))
-                setattr(self, name, found)
-                return found
-        raise AttributeError(name)
+    grow = _kernel("building", "grow")
+    collide = _kernel("colliding", "collide")
+    cut = _kernel("cutting", "cut")
+    find_patches = _kernel("importing", "find_patches")
+    load_faces = _kernel("importing", "load_faces")
+    shatter = _kernel("importing", "shatter")
+    label_by_winding = _kernel("importing", "label_by_winding")
+    list_near = _kernel("listing", "list_near")
+    merge = _kernel("merging", "merge")
+    move = _kernel("moving", "move")
+    tighten = _kernel("moving", "tighten")
+    paint = _kernel("painting", "paint")
+    check_matrix = _kernel("placing", "check_matrix")
+    find_overgrown = _kernel("pruning", "find_overgrown")
+    shatter_cell = _kernel("pruning", "shatter_cell")
+    label_by_tree = _kernel("pruning", "label_by_tree")
+    cast = _kernel("rays", "cast")
+    contain = _kernel("rays", "contain")
+    find_contacts = _kernel("relating", "find_contacts")
+    find_windings = _kernel("relating", "find_windings")
+    replace = _kernel("replacing", "replace")
+    list_pieces = _kernel("sections", "list_pieces")
+    collide_sheets = _kernel("sheets", "collide_sheets")
+    stitch = _kernel("stitching", "stitch")
+    shelve = _kernel("stitching", "shelve")
+    list_tiles = _kernel("stitching", "list_tiles")
+    arrange = _kernel("surface", "arrange")
+    sweep = _kernel("sweeping", "sweep")
+    plant = _kernel("tree", "plant")
+    trim = _kernel("trimming", "trim")
 
 
 kernels = _Kernels()
@@ -181,6 +189,8 @@ class Work(Block):
     def __init__(self) -> None:
         super().__init__("work")
         self.matrix = self.head["matrix"].reshape(4, 4)
+        self.struck = self.head["struck"].data.cast("B")
+        self.head["array_type"], self.head["double_type"] = id(np.ndarray), id(np.dtype(float))
         self.spare = Block("solid")
         self.is_large = False
 

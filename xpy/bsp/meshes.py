@@ -129,7 +129,7 @@ def _grow(solid: Block, work: Work, slack: float) -> bool:
 
     def grow() -> None:
         kernels.shatter(solid.address, work.address)
-        kernels.grow(solid.address, work.address, 0, 8, 2 * slack)
+        kernels.grow(solid.address, work.address, 0, 8)
 
     faces = len(solid["faces"])
     for name, room in (("shards", 3), ("points", 7), ("sprouts", 1)):

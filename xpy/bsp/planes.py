@@ -3,7 +3,7 @@
 import numpy as np
 
 from xpy.bsp.graphs import dots, firsts, heaviest, sums
-from xpy.bsp.kernels.layout import ROUNDING
+from xpy.bsp.kernels.layout import ROUNDING, SNAP
 from xpy.bsp.memory import Work, kernels
 from xpy.bsp.shells import Shells, crosses
 from xpy.geometry.arrays import Array
@@ -45,10 +45,10 @@ def find_planes(shells: Shells, work: Work) -> tuple[Array, Array]:
 
     rounding = ROUNDING * abs(points).max()
     if shells.grain and _misfit(planes, corners).max() > rounding:
-        _settle(shells, planes, corners)
-        # Where more than three planes meet, that cannot always be done.
+        _settle(shells, planes, corners, rounding)
+        # Where more than three planes meet, that cannot be done, and triangles keep their own.
         corners, normals = points.take(triangles.T, axis=0), crosses(points, triangles)
-        areas, strays = np.sqrt(dots(normals, normals)), _misfit(planes, corners) > rounding
+        areas, strays = np.sqrt(dots(normals, normals)), _misfit(planes, corners) > 2 * SNAP * size
         planes[strays] = _own_planes(normals, areas, corners)[strays] + 0.0
     return planes, np.where(has_area(corners, areas, rounding), firsts(planes), -1)
 
@@ -82,13 +82,17 @@ def _misfit(planes: Array, corners: Array) -> Array:
     return worst
 
 
-def _settle(shells: Shells, planes: Array, corners: Array) -> None:
-    """Least squares, damped so that a point does not slide far along planes that nearly agree."""
+def _settle(shells: Shells, planes: Array, corners: Array, rounding: float) -> None:
+    """Moves each point to where its planes meet, by least squares, if they do meet nearby."""
     count, which, normals = len(shells.points), shells.triangles.T.ravel(), planes[:, :3]
     outer = (normals[:, :, None] * normals[:, None, :]).reshape(-1, 9)
     matrices = sum(sums(column, outer, count) for column in shells.triangles.T)
-    inverses = np.linalg.inv(np.reshape(matrices, (-1, 3, 3)) + 1e-3 * np.eye(3))
-    for _ in range(4):
-        pulls = (planes[:, 3] - dots(corners, normals))[..., None] * normals
-        shells.points += dots(inverses, sums(which, pulls.reshape(-1, 3), count)[:, None])
-        corners = shells.points.take(shells.triangles.T, axis=0)
+    inverses = np.linalg.inv(np.reshape(matrices, (-1, 3, 3)) + 1e-6 * np.eye(3))
+    points, errors = shells.points.copy(), planes[:, 3] - dots(corners, normals)
+    for _ in range(3):
+        pulls = sums(which, (errors[..., None] * normals).reshape(-1, 3), count)
+        points += dots(inverses, pulls[:, None])
+        errors = planes[:, 3] - dots(points.take(shells.triangles.T, axis=0), normals)
+    is_settled = np.bincount(which, abs(errors.ravel()) > rounding, count) == 0
+    is_settled &= abs(points - shells.points).max(1) <= 16 * shells.slack
+    shells.points[is_settled] = points[is_settled]

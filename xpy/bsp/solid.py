@@ -12,6 +12,7 @@ from numpy import ndarray
 from numpy.typing import ArrayLike
 
 from xpy.bsp import editing
+from xpy.bsp.hit import Hit
 from xpy.bsp.kernels import layout
 from xpy.bsp.kernels.layout import NO_PAIR, SEVERAL, SHEETS, Full
 from xpy.bsp.looks import Faces, Looks, corners_of
@@ -31,33 +32,7 @@ _OPERATIONS = {
     "toggle": layout.TOGGLE,
 }
 _IDENTITY = np.eye(4)
-
-
-class Hit(tuple[Any, ...]):
-    """Where a ray or a moving solid first meets a surface."""
-
-    __slots__ = ()
-
-    @property
-    def fraction(self) -> float:
-        """Of the way, from 0 to 1."""
-        return float(self[0])
-
-    @property
-    def point(self) -> Array:
-        return np.array(self[2:5])
-
-    @property
-    def normal(self) -> Array:
-        """Of length 1, out of the solid that was met. A sheet's faces what met it."""
-        return np.array(self[5:])
-
-    @property
-    def entity(self) -> int:
-        return int(self[1])
-
-    def __repr__(self) -> str:
-        return f"Hit(fraction={self[0]}, entity={self[1]}, point={self[2:5]}, normal={self[5:]})"
+_blank = object.__new__
 
 
 class Solid:
@@ -221,17 +196,19 @@ class Solid:
         work.rest()
         return triangles
 
-    def raycast(self, start: Any, end: Any) -> Hit | None:
+    def raycast(self, start: ArrayLike, end: ArrayLike) -> Hit | None:
         """Where the segment first crosses the surface, going in or out."""
         # Spelled out, because the kernel takes less time than a few calls would.
-        x, y, z = start.tolist() if type(start) is ndarray else start
-        i, j, k = end.tolist() if type(end) is ndarray else end
         work = local.work
         try:
-            hit = kernels.cast(self._address, work.address, x, y, z, i, j, k)
+            if not kernels.cast(self._address, work.address, start, end):
+                return None
         except Full:
-            hit = work.run(None, kernels.cast, self._address, work.address, x, y, z, i, j, k)
-        return hit and Hit(hit)
+            work.grow()
+            return self.raycast(start, end)
+        hit = _blank(Hit)
+        hit._packed = work.struck.tobytes()
+        return hit
 
     def collisions(self, b: "Solid", matrix: ArrayLike) -> list[tuple[int, int]]:
         """The sorted pairs of its entities and b's that overlap. Mere touching does not count."""
@@ -258,10 +235,10 @@ class Solid:
         if overlaps:
             middle = work.matrix[:3, :3] @ b.bounds.mean(0) + work.matrix[:3, 3]
             back = -np.array(way) / np.linalg.norm(way) if any(way) else (0.0, 0.0, 1.0)
-            return Hit((0.0, overlaps[0][0], *middle, *back))
+            return Hit(0.0, overlaps[0][0], *middle, *back)
         operands = self._address, b._address, work.spare.address, work.address
         hit = work.run(None, kernels.sweep, *operands, *way)
-        return None if hit is None else Hit(hit)
+        return None if hit is None else Hit(*hit[:2], *hit[2], *hit[3])
 
 
 def _placing(matrix: Any) -> Work:

@@ -5,7 +5,7 @@ afterward, so that no sliver of a face can mislabel a whole cell.
 """
 
 from xpy.bsp.kernels.cells import cell_box, clip, reach, visit, wall_of
-from xpy.bsp.kernels.polygons import ACROSS, BACK, FRONT, box_of, divide, span
+from xpy.bsp.kernels.polygons import ACROSS, BACK, FRONT, ON, box_of, divide, span
 from xpy.bsp.kernels.records import (
     Record,
     append,
@@ -30,6 +30,7 @@ from xpy.bsp.kernels.vectors import (
     narrowed,
     plus,
     raised,
+    same,
     signed,
     times,
 )
@@ -102,10 +103,12 @@ def _partition(
     for i in range(first, first + number):
         shard = shards[i]
         low, high = span(points, shard.start, shard.count, plane)
-        if (low < -slack) != (high > slack):
+        own = s.faces[shard.face].plane
+        if same(own, plane) or same(own, signed(plane, -1.0)):
+            side, start, back, front = ON, 0, 0, 0
+        elif (low < -slack) != (high > slack):
             side, start, back, front = (FRONT if high > slack else BACK), 0, 0, 0
         else:
-            own = s.faces[shard.face].plane
             margin = slack if high > slack else w.rounding
             side, start, back, front = divide(points, shard.start, shard.count, own, plane, margin)
         if side == FRONT:
@@ -125,13 +128,13 @@ def _partition(
 
 
 @entry
-def grow(solid: int, work: int, start: int, count: int, slack: float) -> int:
-    """Divides a cell among the sprouts until none of `w.shards` is left, and counts the sprouts.
+def grow(solid: int, work: int, start: int, count: int) -> None:
+    """Divides a cell among the sprouts until none of `w.shards` is left.
 
     A leaf's plane begins with its point, and its fill is a face that it is behind, or -1.
     """
     s, w = solid_at(solid), work_at(work)
-    sprouts = w.sprouts
+    sprouts, slack = w.sprouts, 8 * w.rounding
     sprouts.used = w.steps.used = 0
     push(sprouts).parent = -1
     step = visit(w, 0, start, count, 1)
@@ -172,4 +175,3 @@ def grow(solid: int, work: int, start: int, count: int, slack: float) -> int:
                 total = plus(total, w.vertices[i].at)
             x, y, z = times(total, 1 / count)
             node.plane, node.fill, node.box = (x, y, z, 0.0), face, cell_box(w, start, count)
-    return sprouts.used  # type: ignore[no-any-return]

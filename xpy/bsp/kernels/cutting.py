@@ -25,13 +25,16 @@ from xpy.bsp.kernels.sorting import alike, is_beyond, node_around, rule, sort_fa
 from xpy.bsp.kernels.surface import gather
 from xpy.bsp.kernels.vectors import (
     SAME,
+    extent,
     inverse_of,
+    length,
     most,
     moved_box,
     padded,
     signed,
     stretch,
     touch,
+    turn,
 )
 
 # For each operation: a's faces, a's sheets, b's faces and b's sheets. Where faces coincide, it is
@@ -82,6 +85,14 @@ def _tidy(w: Record, first: int, whole: int, count: int) -> None:
 
 
 @helper
+def _is_wide(w: Record, piece: Record) -> bool:
+    points, area = w.points, 0.0
+    for i in range(piece.start + 2, piece.start + piece.count):
+        area += turn(points[piece.start], points[i - 1], points[i], piece.plane)
+    return area > w.sliver * length(extent(piece.box))  # type: ignore[no-any-return]
+
+
+@helper
 def cut_face(
     w: Record, s: Record, face: Record, other: Record, top: int, verdicts: int, flags: int
 ) -> int:
@@ -95,7 +106,7 @@ def cut_face(
     kinds = 0
     for i in range(first, pieces.used):
         kinds |= 1 << pieces[i].kind
-    if kinds == 1 << DROP or (kinds == 1 << KEEP and not flags):
+    if kinds == 1 << (DROP if flags else KEEP):
         pieces.used, points.used = first, whole
         return kinds
     for i in range(first, pieces.used):
@@ -103,6 +114,8 @@ def cut_face(
         piece.plane, piece.box = face.plane, box_of(points, piece.start, piece.count)
         piece.look, piece.flags = face.look, face.flags & ~STITCHED | flags | FRAYED
         piece.bucket = -1 if flags else face.bucket
+        if w.sliver >= 0 and piece.kind != (DROP if flags else KEEP) and _is_wide(w, piece):
+            w.sliver = -1.0
     _tidy(w, first, whole, face.count)
     kept = first
     for i in range(first, pieces.used):
@@ -174,22 +187,19 @@ def cut(solid: int, other: int, spare: int, work: int, operation: int, is_added:
         node = placed.nodes[i]
         if node.fill >= 0:
             node.fill = w.looks[node.fill]
-    # Unless a loses something, b can only add whole shells; the rest would be slivers of rounding.
-    is_real, top = w.hidden.used > 0, node_around(a.nodes, box)
+    top = node_around(a.nodes, box)
     for i in range(placed.faces.used):
         face = placed.faces[i]
         if face.count:
             if is_added:
                 face.look, face.fill = w.looks[face.look], w.looks[face.fill]
             first, verdicts = w.pieces.used, _RULES[4 * operation + 2 + (face.flags & SHEET)]
-            kinds = cut_face(w, placed, face, a, top, verdicts, FOREIGN)
-            if not kinds & 1 << DROP or (face.flags & SHEET and kinds != 1 << DROP):
-                is_real = True
+            cut_face(w, placed, face, a, top, verdicts, FOREIGN)
             if operation == SECTION:
                 for k in range(first, w.pieces.used):
                     w.pieces[k].entity = face.entity
-    if not is_real:
-        w.pieces.used = 0
+    if w.sliver >= 0:
+        w.pieces.used = w.hidden.used = 0
     if operation != SECTION:
         need(a.points, finish_pieces(w))
         need(a.faces, w.pieces.used)

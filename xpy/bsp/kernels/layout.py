@@ -102,7 +102,11 @@ POOLS = {
 
 _OWN = {
     "solid": _record("free_node free_face free_bucket sheets is_mixed", grain=1),
-    "work": _record(matrix=16, rounding=1, snap=1),
+    # A merge is dropped unless it changes a piece wider than `sliver`, and so sets it to -1.
+    "work": np.dtype(
+        _record(matrix=16, struck=8, rounding=1, snap=1, sliver=1).descr
+        + [(name, "i8") for name in ("array_type", "double_type")]
+    ),
 }
 HEADS = {
     name: np.dtype(

@@ -41,6 +41,8 @@ def read_matrix(a: Record, b: Record, w: Record) -> Affine:
         reach, size = most(reach, farthest(box)), least(size, length(extent(box)))
     w.rounding = ROUNDING * reach
     w.snap = most(SNAP * least(size, reach), 32 * w.rounding)
+    # Where planes meet at a slight angle, rounding moves their line by far more than itself.
+    w.sliver = least(3e7 * w.rounding, 1e-5 * size)
     return affine
 
 

@@ -1,13 +1,23 @@
 """Points and rays against a solid."""
 
 from xpy.bsp.kernels.layout import MIXED, NOBODY, ROUNDING, SHEET
+from xpy.bsp.kernels.objects import vector_in
 from xpy.bsp.kernels.piercing import pierce_all
-from xpy.bsp.kernels.records import Record, append, entry, helper, pop, push, solid_at, work_at
+from xpy.bsp.kernels.records import (
+    Record,
+    append,
+    entry,
+    fetch,
+    helper,
+    pop,
+    push,
+    solid_at,
+    work_at,
+)
 from xpy.bsp.kernels.tree import leaf_at
 from xpy.bsp.kernels.vectors import (
     HUGE,
     ZERO,
-    Struck,
     Vector,
     dot,
     farthest,
@@ -16,6 +26,7 @@ from xpy.bsp.kernels.vectors import (
     length,
     minus,
     normal,
+    picked,
     plus,
     times,
     touch,
@@ -43,15 +54,18 @@ def _walk(s: Record, w: Record, start: Vector, way: Vector, slack: float) -> tup
     while True:
         node = nodes[index]
         while node.child:
+            fetch(nodes, node.child)
+            fetch(nodes, node.child + 1)
             above, rate = height(node.plane, start), dot(normal(node.plane), way)
             first = above + rate * near
             if abs(first) <= slack:
                 return _DOUBTFUL, 0.0, 0
             side = first > 0
-            if (above + rate * far) * first <= 0:
-                step = push(steps)
-                step.node, step.other, step.far = node.child + 1 - side, index, far
-                far = step.near = -above / rate
+            # The step is always written and only sometimes kept, as a branch would be a coin toss.
+            crosses, step, middle = (above + rate * far) * first <= 0, push(steps), -above / rate
+            step.node, step.other, step.near, step.far = node.child + 1 - side, index, middle, far
+            steps.used -= not crosses
+            far = picked(crosses, middle, far)
             index = node.child + side
             node = nodes[index]
         inside = int(node.entity != NOBODY)
@@ -66,25 +80,23 @@ def _walk(s: Record, w: Record, start: Vector, way: Vector, slack: float) -> tup
 
 
 @entry
-def cast(
-    solid: int, work: int, x: float, y: float, z: float, to_x: float, to_y: float, to_z: float
-) -> Struck | None:
-    """The first hit's fraction, entity, point and normal."""
+def cast(solid: int, work: int, one: object, other: object) -> bool:
+    """Whether a segment hits. If so, `w.struck` has the fraction, entity, point and normal."""
     s, w = solid_at(solid), work_at(work)
-    start = x, y, z
-    way = minus((to_x, to_y, to_z), start)
+    start = vector_in(one, w.array_type, w.double_type)
+    way = minus(vector_in(other, w.array_type, w.double_type), start)
     size = length(way)
     if not size < HUGE:
-        raise ValueError("a ray's ends must be finite")
+        raise ValueError("a ray's ends must each be three finite numbers")
     if size == 0 or not s.buckets[0].count:
-        return None
+        return False
     slack = 64 * ROUNDING * farthest(holding(s.buckets[0].box, start)) + 2 * s.grain
     crossed, fraction, is_leaving, entity = _DOUBTFUL, 0.0, 0, s.nodes[0].entity
     # The tree is the faster, but only the faces know of sheets, entities and the normal at an edge.
     if not (s.sheets or s.is_mixed or entity == MIXED):
         crossed, fraction, is_leaving = _walk(s, w, start, way, slack)
     if crossed == _MISSED:
-        return None
+        return False
     if crossed >= 0:
         outward = normal(s.nodes[crossed].plane)
     else:
@@ -101,8 +113,9 @@ def cast(
                 best, fraction, is_leaving = order, hit.fraction, int(leaves)
                 outward, entity = normal(face.plane), face.entity
         if best == HUGE:
-            return None
+            return False
         fraction = 0.0 if fraction < 0 else 1.0 if fraction > 1 else fraction
     if (dot(outward, way) > 0) != is_leaving:
         outward = minus(ZERO, outward)
-    return (fraction, entity) + plus(start, times(way, fraction)) + outward  # noqa: RUF005
+    w.struck = (fraction, float(entity)) + plus(start, times(way, fraction)) + outward  # noqa: RUF005
+    return True

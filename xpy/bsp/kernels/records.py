@@ -46,13 +46,13 @@ def helper(function: F) -> F:
 
 
 def entry(function: F) -> F:
-    """A kernel that Python calls, with ints and floats alone."""
+    """A kernel that Python calls, with ints, floats and plain objects."""
     return kernel(_nrt=False, no_cfunc_wrapper=True)(function)
 
 
 def ready(made: Any) -> Any:
-    """Loads or compiles an entry, and gives the bare function, which converts its arguments."""
-    kinds = {int: _types.int64, float: _types.float64}
+    """Loads or compiles an entry, and gives the bare function, which converts numbers itself."""
+    kinds = {int: _types.int64, float: _types.float64, object: OBJECT}
     parameters = inspect.signature(made.py_func).parameters.values()
     return made.compile(tuple(kinds[parameter.annotation] for parameter in parameters))
 
@@ -75,7 +75,14 @@ class _Pointer(_types.Type):  # type: ignore[misc]
         return _Pointer(self.layout) if dtype.names else _value_type(dtype)
 
 
+class _Object(_types.Type):  # type: ignore[misc]
+    """A Python object, borrowed for the length of a call."""
+
+
+OBJECT = _Object("bsp.object")
 _api.register_model(_Pointer)(_api.models.OpaqueModel)
+_api.register_model(_Object)(_api.models.OpaqueModel)
+_api.unbox(_Object)(lambda kind, given, context: _api.NativeValue(given))
 
 
 def _value_type(dtype: np.dtype[Any]) -> Any:
@@ -205,6 +212,14 @@ def _pop(context: Any, builder: Any, kind: _Pointer, pool: Any) -> Any:
     return item
 
 
+def _fetch(context: Any, builder: Any, kind: _Pointer, pool: Any, index: Any) -> None:
+    address, number = _element(context, builder, kind, pool, index), ir.IntType(32)
+    signature = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+    prefetch = _utils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+    for offset in (0, 39):
+        builder.call(prefetch, [builder.gep(address, [_WORD(offset)]), *map(number, (0, 3, 1))])
+
+
 def _at(context: Any, builder: Any, kind: Any, address: Any) -> Any:
     return builder.inttoptr(address, _BYTE.as_pointer())
 
@@ -230,5 +245,7 @@ push = _operation(_Pointer, lambda pool: (pool.item(),), _push)
 append = _operation(_Pointer, lambda pool: (_NONE, pool.item()), _append)
 pop = _operation(_Pointer, lambda pool: (pool.item(),), _pop)
 """pop(pool) gives the last item. A record is good only until the next push."""
+fetch = _operation(_Pointer, lambda pool: (_NONE, _INT), _fetch)
+"""fetch(pool, index) starts to bring an item's first 40 bytes into the cache."""
 solid_at = _operation(_types.Integer, lambda address: (_Pointer("solid"),), _at)
 work_at = _operation(_types.Integer, lambda address: (_Pointer("work"),), _at)

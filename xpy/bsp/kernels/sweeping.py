@@ -8,7 +8,6 @@ from xpy.bsp.kernels.vectors import (
     HUGE,
     ZERO,
     Box,
-    Struck,
     Vector,
     between,
     cross,
@@ -119,7 +118,7 @@ def _contact(w: Record, a: Record, still: Record, b: Record, moving: Record, by:
 @entry
 def sweep(
     solid: int, other: int, spare: int, work: int, x: float, y: float, z: float
-) -> Struck | None:
+) -> tuple[float, int, Vector, Vector] | None:
     """The first hit's fraction, entity, point and normal, for solids that start apart."""
     a, b, placed, w = solid_at(solid), solid_at(other), solid_at(spare), work_at(work)
     w.numbers.used = w.points.used = 0
@@ -154,4 +153,4 @@ def sweep(
     if struck < 0:
         return None
     point = _contact(w, a, a.faces[struck], placed, placed.faces[striking], times(by, best))
-    return (best, a.faces[struck].entity) + point + plus(parting, ZERO)  # noqa: RUF005
+    return best, a.faces[struck].entity, point, plus(parting, ZERO)

@@ -10,7 +10,6 @@ Plane: TypeAlias = tuple[float, float, float, float]
 Box: TypeAlias = tuple[float, float, float, float, float, float]
 Affine: TypeAlias = tuple[Plane, Plane, Plane]
 """Each new coordinate is the height above one of these."""
-Struck: TypeAlias = tuple[float, int, float, float, float, float, float, float]
 
 HUGE = 1e100
 ZERO = (0.0, 0.0, 0.0)
@@ -20,6 +19,12 @@ SAME = ((1.0, 0.0, 0.0, 0.0), (0.0, 1.0, 0.0, 0.0), (0.0, 0.0, 1.0, 0.0))
 
 def _each(function: Any, *tuples: Any) -> Any:
     return tuple(map(function, *tuples))
+
+
+@formula
+def picked(test: bool, yes: float, no: float) -> float:
+    chosen: float = either(test, yes, no)
+    return chosen
 
 
 @formula
