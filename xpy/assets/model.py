@@ -40,7 +40,7 @@ class Part:
         return points
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Pose:
     """How a jointed model stands. A mesh names its `joints`, and shares vertices by `weights`."""
 

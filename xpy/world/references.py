@@ -14,7 +14,7 @@ from xpy.language import catalogue
 from xpy.language.documents import file_hint
 from xpy.language.names import camel_case
 from xpy.motion import Motion
-from xpy.motion.puppet import Move, read_move
+from xpy.motion.puppet import SHIPPED, Move, read_move, shipped_file
 from xpy.motion.retarget import load_clip, path_of
 from xpy.world.kinds import Kind, Problem
 
@@ -67,6 +67,10 @@ class FileName(_Reference):
 
 
 class _MotionFile(FileName):
+    def read(self, text: str, site: "Site") -> Any:
+        name = text.strip().lower()
+        return super().read(str(shipped_file(name)) if name in SHIPPED else text, site)
+
     def show(self, value: Any) -> str | None:
         path = path_of(value)
         return path.name if path else None

@@ -8,7 +8,7 @@ import numpy as np
 from xpy.geometry.arrays import Array
 from xpy.geometry.rotations import from_euler, to_euler
 from xpy.motion.channels import wrapped
-from xpy.motion.linkage import Linkage
+from xpy.motion.linkage import Goal, Linkage
 
 _ORDER = [2, 0, 1]
 
@@ -41,5 +41,5 @@ def angles_toward(above: Array, links: Sequence[Link], tip: Array, target: Array
     chain = Linkage(above, [(it.offset, it.before, it.after, _ORDER) for it in links], tip)
     start = np.radians([it.angles[_ORDER] for it in links]).ravel()
     bounds = np.radians(np.concatenate([it.limits.T[_ORDER] for it in links]))
-    angles, _ = chain.solve(start, bounds, target, None, is_cold=not start.any())
+    angles, _ = chain.solve(Goal(target, None, start, *bounds.T), start if start.any() else None)
     return np.asarray(np.degrees(angles).reshape(-1, 3)[:, np.argsort(_ORDER)])

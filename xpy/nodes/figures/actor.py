@@ -25,7 +25,9 @@ class Actor(Armature):
     With no skeleton, model or joints of its own, it takes the skeleton of its first clip.
     """
 
-    clip: Motion | None = attribute(None, "A BVH, AMC or .puppet file.", aliases=["file"])
+    clip: Motion | None = attribute(
+        None, "A BVH, AMC or .puppet file, or a puppet's motion such as `walk`.", aliases=["file"]
+    )
     active: bool = attribute(True, "Whether the clip is playing.")
     loop: bool = attribute(True, "Whether it repeats.")
     speed: float = attribute(1, "How many times as fast it plays.", minimum=0, maximum=100)
@@ -166,7 +168,7 @@ class Actor(Armature):
             self.cancel(self._adjust)
             if fade:
                 self.after(fade, self._adjust)
-            self._enact()
+            self._enact(is_smooth=bool(fade and was_seen))
         return True
 
     def _settings(self) -> Settings:
@@ -187,7 +189,8 @@ class Actor(Armature):
             else:
                 self._enact()
         elif self._player.take.rig is self._figure.rig:
-            self._adjust()
+            self._player.adjust(self.clock, self._settings())
+            self._enact()
         else:
             self._refit()
 
@@ -212,14 +215,16 @@ class Actor(Armature):
     def _adjust(self) -> None:
         if self._player:
             self._player.adjust(self.clock, self._settings())
-            self._enact()
+            self._enact(is_smooth=True)
 
-    def _enact(self) -> None:
+    def _enact(self, is_smooth: bool = False) -> None:
+        """A change that `is_smooth` can wait for the next update, where posing costs far less."""
         player = self._player
         # Stored again, so that its batch sees that something has changed.
         self._player = player
-        self.set_offset(player.playing.offset(self.clock))
-        self._show(self._placings(), range(len(self._figure.rig)))
+        if not (is_smooth and player.is_moving):
+            self.set_offset(player.playing.offset(self.clock))
+            self._show(self._placings(), range(len(self._figure.rig)))
         keep_busy(self, player.is_moving)
         self.cancel(self._end_clip)
         left = player.time_left(self.clock) if self._staged else None

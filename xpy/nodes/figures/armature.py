@@ -113,6 +113,8 @@ class Armature(Transform):
     # What its joints ask of it
 
     def _check_joint(self, joint: Joint, checker: Checker) -> None:
+        if joint.bone is None and not (self.skeleton or self.model):
+            return
         rig = self._figure.rig if self._figure else self._rig()
         if rig is None:
             if joint.bone is not None and not self._may_grow():

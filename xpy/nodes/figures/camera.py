@@ -15,7 +15,8 @@ from xpy.nodes.figures.joint import rotation
 
 _DEGREES_A_PIXEL, _DEGREES_A_SECOND, _NOTCH = 0.3, 90, 1.12
 _EYE_HEIGHT = 1.7
-# How much of the picture a subject may fill.
+# How much of the picture a subject may fill, with more room at the sides for panels.
+_SIDES = 1.2
 _FILL = {"profile": 0.8, "follow": 0.68}
 
 
@@ -128,7 +129,7 @@ class Camera(Transform):
         middle = (seen.min(0) + seen.max(0)) / 2
         slope = math.tan(math.radians(field / 2)) * _FILL[self.shot]
         across, away, up = (seen - middle).T
-        distance = (np.maximum(abs(across) * height / width, abs(up)) / slope - away).max()
+        distance = (np.maximum(abs(across) * _SIDES * height / width, abs(up)) / slope - away).max()
         centre = axes @ middle - np.multiply(target.world_position, self.shot == "follow")
         return np.array([*centre, heading, max(distance, 0.2)])
 
@@ -141,10 +142,12 @@ def _outline(target: Node, whole: bool) -> tuple[np.ndarray, float]:
         points = survey.joints(target, np.linspace(0, target.seconds, 120))
         to_world, rig = survey.to_world(target), target._figure.rig
         if not whole:
+            goes = np.ptp(points[:, 0, :2], axis=0).max() > rig.height
             points[..., :2] -= points[:, :1, :2]
             upright = np.array([[0, 0, rig.lowest], [0, 0, rig.lowest + rig.height]])
             points = np.concatenate([points.reshape(-1, 3), upright]) * target._figure.scale
-            return points @ matrix[:3, :3].T + matrix[:3, 3], front + 25
+            # From straight ahead, a walker would come at the lens.
+            return points @ matrix[:3, :3].T + matrix[:3, 3], front + (-55 if goes else 25)
         points = points @ to_world[:3, :3].T + to_world[:3, 3]
         way = points[:, 0, :2] - points[:, 0, :2].mean(0)
         x, y = np.linalg.svd(way, full_matrices=False)[2][0]

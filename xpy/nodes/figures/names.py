@@ -20,6 +20,10 @@ def read_name_map(path: Path, checker: Checker, rigs: list[Rig]) -> NameMap:
             line.error(f'"{name}" is already given a meaning.')
         elif fold(meaning) in map(fold, known):
             pairs[fold(name)] = name, "none" if fold(meaning) == "none" else meaning
+            is_known = any(rig.find(name) is not None for rig in rigs)
+            # It may belong to a clip that is played later, so this is no error.
+            if not is_known and (hint := guess(name, (it for rig in rigs for it in rig.names))):
+                checker.warning(f'no joint here is called "{name}". {hint}', "names")
         else:
             hint = guess(meaning, known) or f"The parts are {', '.join(ROLES)}."
             line.error(f'"{meaning}" is no part of the body, and no joint of this figure. {hint}')

@@ -131,6 +131,10 @@ class Puppet(Actor):
         self.active, self.queued = True, len(queue)
         self.changed.fire(" ".join(each.move.name for each in queue))
 
+    def _end_clip(self) -> None:
+        if self._queue or self.clip is not _REST:
+            super()._end_clip()
+
     @watch("loop", "seed")
     def _rejoin(self) -> None:
         if self._queue and (clip := self._performance()) is not self.clip:

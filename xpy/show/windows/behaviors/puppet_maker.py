@@ -10,6 +10,7 @@ from xpy.nodes import Puppet, ScreenButton
 from xpy.show.windows import Saving, from_word
 
 _MOST_LISTED = 9
+_NOTHING = "There is nothing to save yet"
 
 
 class PuppetMaker(Node):
@@ -43,7 +44,8 @@ class PuppetMaker(Node):
         if self._puppet.queue:
             self.emit(Saving(self._puppet.motion(), "puppet"))
         else:
-            self.say("There is nothing to save yet")
+            self.say(_NOTHING)
+            self.print(_NOTHING)
 
     @message
     def say(self, words: str) -> None:
