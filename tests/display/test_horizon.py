@@ -63,7 +63,7 @@ def test_it_rolls_in_at_a_corner_and_out_again(screen):
     distances, lengths = show.run(3, lambda distance: forest(distance, 9))
     assert lengths[-30:].mean() < 1.04 / 60
     assert distances.min() > 20
-    assert abs(np.diff(np.log(distances))).max() < 0.11
+    assert abs(np.diff(np.log(distances))).max() < 0.2
     distances, _ = show.run(20 if screen == "hidden vsync" else 4, lambda d: forest(d, 0.25))
     assert distances[-1] > 150
 

@@ -84,7 +84,7 @@ def triangles_of(stage):
 def traced(stage, lamp, view):
     """The pixels that are well within the light, and those well within its shadow."""
     triangles = triangles_of(stage)
-    z, x = (np.mgrid[:SIDE, :SIDE] + 0.5) * 2 / SIDE - 1
+    z, x = (np.mgrid[: 2 * SIDE, : 2 * SIDE] + 0.5) / SIDE - 1
     slope = np.tan(np.radians(view.field_of_view / 2))
     ways = np.stack([x * slope, np.ones_like(x), -z * slope], -1).reshape(-1, 3)
     ways = ways @ view.head[:3, :3].T
@@ -92,20 +92,21 @@ def traced(stage, lamp, view):
     far = distances(triangles, starts, ways)
     far = np.where(far > 0, far, 1e3).min(axis=1).clip(max=1e3)
     points = starts + ways * (far[:, None] - 1e-4)
-    lit = is_lit(triangles, points, (*lamp.position, not lamp.directional)).reshape(SIDE, SIDE)
+    lit = is_lit(triangles, points, (*lamp.position, not lamp.directional))
+    lit = lit.reshape(SIDE, 2, SIDE, 2).mean(axis=(1, 3))
     around = np.array(
         [np.roll(lit, shift, (0, 1)) for shift in np.mgrid[-1:2, -1:2].T.reshape(9, 2)]
     )
-    return around.all(axis=0), ~around.any(axis=0)
+    return around.min(axis=0) == 1, around.max(axis=0) == 0
 
 
 def assert_as_rays(look, stage, lamp, view=ABOVE):
     picture, unshadowed = look(lamp, view=view), look(*plain(lamp), view=view)
     lit, dark = traced(stage, lamp, view)
     assert (unshadowed[dark] > 30).sum() > 100, "the scene should have a shadow to see"
-    # A ray a pixel may miss the very tip of a wedge of shadow, or of light.
-    assert (picture[lit] != unshadowed[lit]).any(axis=1).sum() <= 2
-    assert picture[dark].any(axis=1).sum() <= 2
+    # A pixel at the corner of a thing's foot may be dimmed by the floor that is hidden under it.
+    assert (picture[lit] != unshadowed[lit]).any(axis=1).sum() <= 3
+    assert not picture[dark].any()
 
 
 @pytest.mark.parametrize("lamp", [SUN, BULB, SPOT], ids=["sun", "bulb", "spot"])

@@ -21,8 +21,8 @@ class Extents:
 
     def __init__(self) -> None:
         self._rows: Array = np.zeros(0, np.int64)
-        self._local: Array = np.zeros((0, 2, 3), np.float32)
-        """The middle of each box and half its size, in the frame of its model."""
+        self._local: Array = np.zeros((2, 3, 0), np.float32)
+        """Each box's middle and half its size, in its model's frame. Slots come last, for speed."""
         self._world = self._local
         self._posable: dict[int, Entry] = {}
         self._placed: int | None = None
@@ -39,11 +39,10 @@ class Extents:
         slots = [entry.slot for entry in come]
         if (more := max(slots, default=-1) + 1 - len(self._rows)) > 0:
             self._rows = np.pad(self._rows, (0, more))
-            self._local = np.pad(self._local, ((0, more), (0, 0), (0, 0)))
+            self._local = np.pad(self._local, ((0, 0), (0, 0), (0, more)))
         self._rows[slots] = [entry.row for entry in come]
-        self._local[slots] = _box(
-            np.reshape([entry.piece.mesh.bounds for entry in come], (-1, 2, 3))
-        )
+        bounds = np.reshape([entry.piece.mesh.bounds for entry in come], (-1, 2, 3))
+        self._local[..., slots] = _box(bounds[:, 0].T, bounds[:, 1].T)
         self._posable |= {entry.slot: entry for entry in come if entry.piece.look.form.posable}
 
     def within(self, drawings: Drawings, head: Array, reach: float) -> Array:
@@ -73,34 +72,33 @@ class Extents:
         for slot in self._posable.keys() & np.flatnonzero(~near).tolist() if self._posable else ():
             row, piece = self._posable[slot].row, self._posable[slot].piece
             if pose := pose_of(drawings, row):
-                box = _posed(self._local[slot], piece.mesh, piece.first_morph, pose)
+                box = _posed(self._local[..., [slot]], piece.mesh, piece.first_morph, pose)
                 near[slot] = _is_within(_moved(box, drawings.matrix[[row]]), head, reach)[0]
         return near
 
 
-def _box(corners: Array) -> Array:
-    low, high = corners[:, 0], corners[:, 1]
-    return np.stack([(low + high) / 2, (high - low) / 2], axis=1)
+def _box(low: Array, high: Array) -> Array:
+    return np.array([(low + high) / 2, (high - low) / 2])
 
 
 def _moved(boxes: Array, matrices: Array) -> Array:
-    turns = matrices[:, :3, :3]
-    middles = np.einsum("nij,nj->ni", turns, boxes[:, 0]) + matrices[:, :3, 3]
-    return np.stack([middles, np.einsum("nij,nj->ni", abs(turns), boxes[:, 1])], axis=1)
+    rows = np.ascontiguousarray(matrices.reshape(-1, 16).T[:12]).reshape(3, 4, -1)
+    middles = (rows[:, :3] * boxes[0]).sum(axis=1) + rows[:, 3]
+    return np.array([middles, (abs(rows[:, :3]) * boxes[1]).sum(axis=1)])
 
 
 def _is_within(boxes: Array, head: Array, reach: float) -> Array:
-    gaps = np.maximum(abs(boxes[:, 0] - head) - boxes[:, 1], 0)
-    return np.asarray(~(np.einsum("ni,ni->n", gaps, gaps) > reach * reach))
+    gaps = np.maximum(abs(boxes[0] - head[:, None].astype(np.float32)) - boxes[1], 0)
+    return np.asarray(~((gaps * gaps).sum(axis=0) > reach * reach))
 
 
 def _posed(box: Array, mesh: Mesh, first_morph: int, pose: Pose) -> Array:
     """A vertex lies between the places where its joints would each put it."""
-    box = box[None].copy()
+    box = box.copy()
     if mesh.morph_vertices is not None:
         for weight, moves in zip(pose.morphs[first_morph:], mesh.morph_vertices, strict=False):
-            box[0, 1] += abs(weight * moves).max() if weight else 0
+            box[1] += abs(weight * moves).max() if weight else 0
     if mesh.joints is None or mesh.weights is None or not len(pose.joints):
         return box
-    middles, halves = _moved(box.repeat(len(pose.joints), 0), pose.joints).swapaxes(0, 1)
-    return _box(np.array([[(middles - halves).min(0), (middles + halves).max(0)]]))
+    middles, halves = _moved(box, pose.joints)
+    return _box((middles - halves).min(axis=1), (middles + halves).max(axis=1))[..., None]

@@ -54,7 +54,7 @@ class Horizon:
         self._spell.append((seconds, min(work, seconds), self._place))
         self._waiting -= seconds
         length = sum(frame[0] for frame in self._spell)
-        enough = _SPELL_FRAMES if length < 2 else _HITCHES + 1
+        enough = _SPELL_FRAMES if length < 0.5 else _HITCHES + 1
         if len(self._spell) >= enough and length >= _SPELL_SECONDS:
             self._goal = min(max(self._judge(least), least), most)
             self._speed = 1.001 * abs(self._goal - self._place) / len(self._spell)
