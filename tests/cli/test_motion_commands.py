@@ -1,4 +1,5 @@
 import csv
+import re
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+import needs
 from cli.command import XPY, xpy
 from motion.figures import AMC, ASF, BVH, STROLL, THROW, apart, close, jolts, stroll, throw
 from xpy import motion as library
@@ -236,3 +238,19 @@ def test_the_real_command_ends_quietly_when_its_reader_does():
         process.stdout.close()
         assert process.stderr.read() == b""
     assert xpy("motion", "info", "none.bvh").returncode == 1
+
+
+def test_every_example_in_the_manual_works(tmp_path, monkeypatch):
+    shutil.copytree(STROLL.parent, tmp_path / "scenes/motions")
+    monkeypatch.chdir(tmp_path)
+    page = (needs.ROOT / "docs/motion.md").read_text("utf-8")
+    lines = re.findall(r"^xpy (motion .*?)(?: > (\S+))?$", page, re.M)
+    for words, saved in lines:
+        result = CliRunner().invoke(app, words.split(), catch_exceptions=False)
+        assert (result.exit_code, "warning" in result.stderr) == (0, False), words + result.stderr
+        if saved:
+            (tmp_path / saved).write_text(result.stdout)
+    assert apart(load("solved.bvh"), throw()).max() < 0.1
+    (program,) = re.findall(r"^```py\n(.*?)^```", page, re.M | re.S)
+    exec(program, {})
+    assert apart(load("lifted.bvh"), stroll())[40] > 25

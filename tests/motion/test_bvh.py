@@ -73,6 +73,16 @@ def test_a_last_row_that_is_cut_short_is_left_out_and_not_padded(put, stump):
     assert "line 27: the last frame is cut short" in same(put, BVH + stump).warnings[0]
 
 
+def test_a_cut_inside_the_last_number_is_noticed_when_the_decimals_show_it(put):
+    text = BVH.replace("Frames: 3", "Frames: 9") + "10.250 " * 11
+    assert [len(load(put("a.bvh", text + end))) for end in ("1", "10.2", "10.250", "1\n")] == [
+        3,
+        3,
+        4,
+        4,
+    ]
+
+
 def test_names_are_kept_exactly(put, tmp_path):
     names = "Bip01 L  Arm:rig.é{1}", "x" * 500, "x" * 500
     changed = BVH.replace("Hips", names[0]).replace("JOINT Arm", f"JOINT {names[1]}")

@@ -3,6 +3,7 @@ import pytest
 
 import needs
 from motion.figures import AMC, ASF, apart, close, jolts, monster, stroll
+from xpy.geometry.rotations import normalized
 from xpy.motion import (
     AssetError,
     Limb,
@@ -178,3 +179,15 @@ def test_a_real_capture_gains_no_pops(joint, shift, keep_turn):
     made, miss = reach(motion, joint, path + shift, 100, 179, keep_turn=keep_turn)
     assert miss < 0.05
     assert jolts(made).max() < 2 * jolts(motion).max()
+
+
+def test_a_hand_dragged_wildly_about_is_not_left_caught_on_a_limit():
+    motion, chance = stroll(), np.random.default_rng(0)
+    limb, (shoulder, _, hand) = Limb(motion, "RightHand"), motion.positions()[50, 8:11]
+    found, last = None, hand
+    for way in normalized(chance.normal(size=(20, 3))):
+        target = shoulder + 45 * way * (1, 1, np.sign(way[2]))
+        for step in np.linspace(last, target, 8):
+            found = limb.reach(50, step, found)
+        assert found.miss < limb.reach(50, target).miss + 3
+        last = target

@@ -59,18 +59,19 @@ class Keys:
 
     def to_motion(self) -> Motion:
         """Every frame from 0 to the last key."""
-        return self.sampled(np.arange(self._length), self.poses.rate)
+        length = check_size(int(self.frames[-1]) + 1, self.poses.skeleton)
+        return self.sampled(np.arange(length), self.poses.rate)
 
     def sampled(self, frames: Array, rate: float) -> Motion:
         """The poses at these frames, which need not be whole, as a motion at `rate`."""
         skeleton = self.poses.skeleton
         a, b, part = curves.spans(self.frames, frames)
-        near = curves.lerp(self.poses.values[a], self.poses.values[b], part)
         if self.method == "euler":
-            return Motion(skeleton, rate, near, self.poses.warnings)
+            values = curves.lerp(self.poses.values[a], self.poses.values[b], part)
+            return Motion(skeleton, rate, values, self.poses.warnings)
         pieces = [self.pose(frames[block]) for block in blocks(len(frames), len(skeleton))]
         turns, slides = (np.concatenate(each) for each in zip(*pieces, strict=True))
-        near = np.where(part[:, None] < 0.5, self.poses.values[a], self.poses.values[b])
+        near = self.poses.values[np.where(part < 0.5, a, b)]
         made = Motion.from_quaternions(skeleton, rate, turns, slides, near)
         return Motion(made.skeleton, rate, made.values, self.poses.warnings)
 
@@ -96,10 +97,6 @@ class Keys:
             raise MotionError(f"frame {frame} has no key, or has the only one")
         kept = self.frames != frame
         return type(self)(self.poses[kept], self.frames[kept], self.method)
-
-    @property
-    def _length(self) -> int:
-        return check_size(int(self.frames[-1]) + 1, self.poses.skeleton)
 
     @cached_property
     def _velocities(self) -> tuple[Array, Array]:

@@ -22,7 +22,9 @@ _ROLL = re.compile("twist|roll")
 _ORDER = ("Xrotation", "Zrotation", "Yrotation")
 _MOST_BEND = 155
 _HIP = [(-125, 35), (-60, 60), (-45, 45)]
-_SHOULDER = [(-90, 180), (-110, 110), (-80, 80)]
+# A shoulder has a second X, or an arm held out sideways would be in gimbal lock.
+_SHOULDER_ORDER = ("Xrotation", "Zrotation", "Xrotation", "Yrotation")
+_SHOULDER = [(-60, 130), (-110, 110), (-30, 50), (-80, 80)]
 _STIFF = [(-15, 15), (-15, 15), (0, 0)]
 _OTHER = [(-75, 75)] * 3
 
@@ -40,6 +42,9 @@ class Freedom(NamedTuple):
 
     def angles(self, quaternions: Array, near: Array) -> Array:
         inner = multiply(multiply(inverse(self.before), quaternions), inverse(self.after))
+        if self.order == _SHOULDER_ORDER:
+            angles = to_angles(inner, _ORDER, np.tile(near[[0, 1, 3]], (len(inner), 1)))
+            return np.insert(angles, 2, 0, 1)
         return to_angles(inner, self.order, np.tile(near, (len(inner), 1)))
 
 
@@ -119,7 +124,8 @@ def _usual(motion: Motion, chain: list[int]) -> list[Freedom]:
             ranges[-1] = _OTHER
     found = []
     for joint, neutral, frame, bounds in zip(chain, neutrals, frames, ranges, strict=True):
-        usual = Freedom(multiply(neutral, frame), inverse(frame), _ORDER, np.array(bounds), False)
+        order = _SHOULDER_ORDER if bounds is _SHOULDER else _ORDER
+        usual = Freedom(multiply(neutral, frame), inverse(frame), order, np.array(bounds), False)
         found.append(usual)
         if not middle or joint != chain[middle]:
             # Whatever the performer did is possible.

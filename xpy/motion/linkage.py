@@ -7,12 +7,14 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from xpy.geometry.arrays import Array
+from xpy.motion.limits import middles
 from xpy.motion.quaternions import cross
 
 # As parts of the chain's length.
 _CLOSE = 1e-6
 _WORTH_A_JUMP = 2e-3
 
+_CAUGHT = 0.04
 _STEPS = 40
 _SEEDS = 12
 _LONGEST_STEP = 0.5
@@ -87,6 +89,15 @@ class Linkage:
             if other_miss < max(miss - _WORTH_A_JUMP, _CLOSE):
                 angles, miss = other, other_miss
         return angles, miss * self._length
+
+    def freed(self, goal: Goal, angles: Array, miss: float) -> tuple[Array, float]:
+        """The same answer, unless it is badly caught on a limit that a fresh start avoids."""
+        for seed in (goal.home, middles(np.column_stack([goal.least, goal.most]))):
+            if miss > _CAUGHT * self._length:
+                other, other_miss = self._descended(seed.clip(goal.least, goal.most), goal)
+                if other_miss * self._length < miss - _CAUGHT * self._length:
+                    angles, miss = other, other_miss * self._length
+        return angles, miss
 
     def _descended(self, angles: Array, goal: Goal) -> tuple[Array, float]:
         """Only the last link serves the facing, or the whole limb would writhe to help it."""

@@ -67,13 +67,17 @@ class Limb:
     ) -> Reach:
         """That frame's pose, with the joint's position as near `target` as it can be.
 
-        While dragging, pass the last answer as `start`, and the limb will not jump.
+        While dragging, pass the last answer as `start`, and the limb jumps only to get free.
         `keep_turn` keeps the hand or foot turned in the world as it was.
         """
         self._motion.check_frames(frame)
         linkage, captured = self._posed(frame)
-        begun = None if start is None else start.angles
-        angles, miss = self._solved(linkage, captured, _point(target), begun, keep_turn)
+        goal = self._goal(linkage, captured, _point(target), keep_turn)
+        if start is None:
+            radians, miss = linkage.solve(goal, None)
+        else:
+            radians, miss = linkage.freed(goal, *linkage.solve(goal, np.radians(start.angles)))
+        angles = np.degrees(radians)
         turns, slides = self._motion[[frame]].pose(0)
         turns[self.joints] = self._turns(angles[None])[0]
         return Reach(Pose(turns, slides), miss, angles)
@@ -90,10 +94,10 @@ class Limb:
             captured[frame] = self._captured(frame, captured[frame - (1 if frame > first else -1)])
         solved, worst = dict[int, Array](), 0.0
         for frame, target in enumerate(targets, first):
-            home = captured[frame]
-            start = home + solved[frame - 1] - captured[frame - 1] if solved else None
-            solved[frame], miss = self._solved(self._linkage(frame), home, target, start, keep_turn)
-            worst = max(worst, miss)
+            linkage, home = self._linkage(frame), captured[frame]
+            start = np.radians(home + solved[frame - 1] - captured[frame - 1]) if solved else None
+            radians, miss = linkage.solve(self._goal(linkage, home, target, keep_turn), start)
+            solved[frame], worst = np.degrees(radians), max(worst, miss)
         # The angles fade, not the target: a limb that chased one could get caught on a limit.
         for frame in (*range(low, first), *range(last + 1, high + 1)):
             edge = min(max(frame, first), last)
@@ -102,13 +106,9 @@ class Limb:
             solved[frame] = faded.clip(*self._allowed(captured[frame], weight))
         return self._written(low, np.array([solved[frame] for frame in sorted(solved)])), worst
 
-    def _solved(
-        self, linkage: Linkage, captured: Array, target: Array, start: Array | None, keep_turn: bool
-    ) -> tuple[Array, float]:
+    def _goal(self, linkage: Linkage, captured: Array, target: Array, keep_turn: bool) -> Goal:
         home, (least, most) = np.radians(captured), np.radians(self._allowed(captured, 1))
-        goal = Goal(target, linkage.placed(home)[1] if keep_turn else None, home, least, most)
-        angles, miss = linkage.solve(goal, None if start is None else np.radians(start))
-        return np.degrees(angles), miss
+        return Goal(target, linkage.placed(home)[1] if keep_turn else None, home, least, most)
 
     def _allowed(self, captured: Array, weight: float) -> Array:
         """A capture may pass its limits. Stated ones take hold as the edit does; ours give way."""

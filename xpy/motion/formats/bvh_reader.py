@@ -76,7 +76,20 @@ def _read_whole(source: Source) -> tuple[Header, Array]:
             source.warn("the last frame is cut short, and was left out", number)
         else:
             row += 1
+    if (
+        1 < row < header.frames
+        and not text[-1].isspace()
+        and _lacks_digits(lines[-1].split(), width)
+    ):
+        source.warn("the last frame is cut short, and was left out", last)
+        row -= 1
     return header, values[:row]
+
+
+def _lacks_digits(words: list[str], width: int) -> bool:
+    """Whether a file was cut inside its last number, as far as the others' decimals can tell."""
+    *others, last = (len(word.partition(".")[2]) for word in words)
+    return len(words) == width and len(set(others)) == 1 and last < others[0]
 
 
 def _streamed(source: Source) -> tuple[Header, Array] | None:
@@ -112,7 +125,8 @@ def _scanned(kernels: ModuleType, file: BinaryIO, size: int, header: Header) -> 
         fresh = file.readinto(view[held:-1])  # type: ignore[attr-defined]
         held += fresh
         if not fresh:
-            if held == len(block) - 1:
+            # A last line with no end may have been cut, which takes a closer look.
+            if held == len(block) - 1 or (held and rows + 1 < header.frames):
                 return None
             block[held] = ord("\n")
             held += 1

@@ -89,7 +89,10 @@ def _add_joints(
     """These come first, so that a joint and its node have one number. Gives the roots."""
     skeleton, turns, slides = motion.skeleton, motion.quaternions(), motion.translations()
     for joint, (name, children) in enumerate(zip(skeleton.names, skeleton.children, strict=True)):
-        moves = {"rotation": turns[:, joint, _XYZW], "translation": slides[:, joint] * scale}
+        moves = {
+            "rotation": turns[:, joint, _XYZW].clip(-1, 1),
+            "translation": slides[:, joint] * scale,
+        }
         animation.node(document, moves, name=name, **({"children": children} if children else {}))
     return [int(root) for root in np.flatnonzero(skeleton.parents < 0)]
 

@@ -26,7 +26,7 @@ _LONGEST_GAP = 100_000
 def cell(name: str) -> str:
     """A name that a spreadsheet will show as it is, and never run as a formula."""
     text = f"'{name}" if name.lstrip("'").startswith(_FORMULA) else name
-    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\s]', text) else text
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text
 
 
 def positions_text(
