@@ -100,7 +100,11 @@ def test_markers_are_where_the_marker_command_puts_them(seat, studio):
     balls = [node.world_position for node in shown(play, Object) if node.shape == "sphere"]
     x, y, z = track(play["director"].motion, load_markers(file)).positions[50].T
     wanted = np.column_stack([-x, z, y]) * METRES
-    assert np.array(sorted(balls, key=lambda ball: ball[2])) == pytest.approx(wanted, abs=0.01)
+    ours = np.array(sorted(balls, key=lambda ball: ball[2]))
+    # The scene turns a walk slightly, so that it goes straight.
+    assert ours == pytest.approx(wanted, abs=0.03)
+    apart = [np.linalg.norm(it - it[[1, 2, 0]], axis=1) for it in (ours, wanted)]
+    assert apart[0] == pytest.approx(apart[1], abs=1e-4)
 
 
 def test_an_interpolation_meets_the_motion_at_its_ends_and_leaves_it_between(seat):

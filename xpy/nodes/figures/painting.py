@@ -1,5 +1,6 @@
 """The pictures of the things on a screen panel."""
 
+import re
 from functools import lru_cache
 
 import numpy as np
@@ -9,6 +10,8 @@ from xpy import Image, Vector, panel_image
 HEIGHT = 28
 MARGIN = 11
 _LETTERS = 14
+_MOST_LETTERS = 200
+_LEFT_TO_RIGHT = re.compile("[\x20-\u058f\u2010-\u2027]*")
 _DARK, _HOVERED, _LIT = (0.09, 0.1, 0.13), (0.22, 0.25, 0.31), (1, 0.78, 0.33)
 _WHITE, _GROOVE = (0.95, 0.96, 0.97), (0.4, 0.43, 0.5)
 
@@ -16,10 +19,20 @@ _WHITE, _GROOVE = (0.95, 0.96, 0.97), (0.4, 0.43, 0.5)
 @lru_cache(256)
 def ink(text: str) -> np.ndarray:
     """One line of letters, as how much of each pixel they cover."""
-    red = panel_image([[" ".join(text.split())[:110]]], _LETTERS).pixels[..., 0].astype(float)
+    text = " ".join(text.split())[:_MOST_LETTERS]
+    # Typesetting is slow, so a caption that counts is put together from words and digits.
+    pieces = re.findall(r"[0-9 ]|[^0-9 ]+", text) if _LEFT_TO_RIGHT.fullmatch(text) else [text]
+    return np.hstack([np.zeros((HEIGHT, 1)), *map(_piece, pieces)])
+
+
+@lru_cache(1024)
+def _piece(text: str) -> np.ndarray:
+    if text == " ":
+        return np.zeros((HEIGHT, _LETTERS // 4))
+    red = panel_image([[text]], _LETTERS).pixels[..., 0].astype(float)
     top = _LETTERS - (HEIGHT - _LETTERS) // 2
-    line = (red - red.min())[top : top + HEIGHT, _LETTERS - 1 : 1 - _LETTERS]
-    return np.asarray(line / max(line.max(initial=0), 1))
+    line = (red - red.min())[top : top + HEIGHT, _LETTERS:-_LETTERS]
+    return np.asarray(line / max(line.max(initial=0), 200))
 
 
 @lru_cache(256)

@@ -77,14 +77,14 @@ class Puppet(Actor):
             _performed(tuple(map(Queued, self.motions)), 0, self.loop)
         except MotionError as error:
             checker.error(f"{error}.", "motions")
-        self.clip = self.clip or _REST
+        self.clip = self.clip or _rest()
         super().check(checker)
 
     def setup(self) -> None:
         self._chance = self.random.getrandbits(32)
         self._queue = tuple(Queued(move, self.noise) for move in self.motions)
         self.queued = len(self._queue)
-        self._first = self._original = _REST
+        self._first = self._original = _rest()
         self.clip = self._performance()
 
     @message
@@ -117,7 +117,7 @@ class Puppet(Actor):
 
     def _performance(self) -> Motion:
         is_noisy = any(each.noisy for each in self._queue)
-        return _performed(self._queue, self._seed * is_noisy, self.loop) if self._queue else _REST
+        return _performed(self._queue, self._seed * is_noisy, self.loop) if self._queue else _rest()
 
     def _requeue(self, queue: tuple[Queued, ...]) -> None:
         before, self._queue = self._queue, queue
@@ -127,12 +127,12 @@ class Puppet(Actor):
             self._queue = before
             self.complain(f"{error}.")
             return
-        self._stage(clip, self.time if before and queue else 0, self.blend, _REST)
+        self._stage(clip, self.time if before and queue else 0, self.blend, _rest())
         self.active, self.queued = True, len(queue)
         self.changed.fire(" ".join(each.move.name for each in queue))
 
     def _end_clip(self) -> None:
-        if self._queue or self.clip is not _REST:
+        if self._queue or self.clip is not _rest():
             super()._end_clip()
 
     @watch("loop", "seed")
@@ -141,7 +141,6 @@ class Puppet(Actor):
             self.revise(clip, self.blend)
 
 
-_REST = perform([])
 # Puppets with one queue and no noise share a clip, and are posed together.
 _performed = lru_cache(256)(perform)
 
@@ -149,3 +148,8 @@ _performed = lru_cache(256)(perform)
 @cache
 def _shipped(name: str) -> Move:
     return read_move(shipped_file(name))
+
+
+@cache
+def _rest() -> Motion:
+    return perform([])
