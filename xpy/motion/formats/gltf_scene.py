@@ -101,7 +101,8 @@ def _add_bones(
     document: Document, skeleton: Skeleton, scale: float, tall: float, figure: int
 ) -> int:
     """An ellipsoid for each bone and a ball for each joint, skinned so as to import as a rig."""
-    carriers, vectors = skeleton.bones[0], skeleton.bones[1] * scale
+    is_visible = np.linalg.norm(skeleton.bones[1], axis=1) * scale > 1e-6 * tall
+    carriers, vectors = skeleton.bones[0][is_visible], skeleton.bones[1][is_visible] * scale
     lengths = np.linalg.norm(vectors, axis=1)
     widths = np.minimum(lengths / 4, 0.006 * tall + np.minimum(lengths / 10, 0.022 * tall))
     is_head = np.array([plain(name) == "head" for name in skeleton.names])[carriers]
