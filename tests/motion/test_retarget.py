@@ -8,6 +8,7 @@ from xpy.geometry.rotations import from_euler, normalized, to_quaternion
 from xpy.motion import Motion, multiply, rotate
 from xpy.motion.puppet import Queued, find_move, perform
 from xpy.motion.retarget import fit, limited, load_clip, rig_of, skin_of
+from xpy.motion.retarget.matching import HANDS_APART
 from xpy.nodes.figures.crowd import Crowd
 from xpy.nodes.figures.layers import STANDING, Layer, Playing
 
@@ -36,6 +37,18 @@ def directions(points, rig):
     return normalized([points[:, roles[b]] - points[:, roles[a]] for a, b in BONES])
 
 
+def hands_gap(points, rig):
+    """In arms' lengths."""
+    top, elbow, hand, other = (points[:, rig.body.roles[it]] for it in ("leftUpperArm", "leftLowerArm", "leftHand", "rightHand"))  # fmt: skip
+    upper, lower, gap = np.linalg.norm([top - elbow, elbow - hand, hand - other], axis=-1)
+    return gap / (upper + lower)
+
+
+def free(points, rig):
+    """For each bone and frame, whether nothing but the performer's direction has a say in it."""
+    return np.array([(hands_gap(points, rig) > HANDS_APART) | ("Leg" in a) for a, _ in BONES])
+
+
 def skinned(studio, **how):
     return skin_of(load_model(studio.write("p.glb", person(**how)))).rig
 
@@ -56,9 +69,16 @@ def test_limbs_lie_alike_whatever_the_rest_pose_and_proportions(studio, droop, l
     motion = perform([Queued(find_move(name)) for name in ("walk", "wave", "clap")])
     own, other = rig_of(motion), skinned(studio, droop=droop, legs=legs)
     theirs, ours = played(motion, own), played(motion, other)
-    assert directions(ours, other) == pytest.approx(directions(theirs, own), abs=1e-3)
+    which = free(theirs, own)
+    assert which[0].sum() > 3
+    assert directions(ours, other)[which] == pytest.approx(directions(theirs, own)[which], abs=1e-3)
     gone = [points[-1, 0, 1] * rig.height for points, rig in ((ours, other), (theirs, own))]
     assert gone[0] / gone[1] == pytest.approx(0.84 * legs / 50, rel=0.05)
+
+
+def test_hands_that_meet_still_meet_on_broader_shoulders(studio):
+    clap, rig = perform([Queued(find_move("clap"))], ring=True)[[9] * 2], skinned(studio)
+    assert hands_gap(played(clap, rig), rig).max() < 0.08
 
 
 @pytest.mark.parametrize(("angles", "unit"), [((90, 0, 0), 0.01), ((0, 133, 0), 25.4), ((90, 0, -70), 1)])  # fmt: skip
@@ -80,13 +100,14 @@ def test_every_real_capture_stands_on_the_ground_and_drives_every_other(studio):
     assert len(motions) > 15
     for name, motion in motions.items():
         own = rig_of(motion)
-        wanted = directions(played(motion, own), own)
+        theirs = played(motion, own)
+        wanted, slack = directions(theirs, own), np.where(free(theirs, own), 5, 30)
         for rig in rigs:
             points, roles = played(motion, rig), rig.body.roles
             ankles = points[:, [roles["leftFoot"], roles["rightFoot"]], 2]
             assert -0.03 < ankles.min() < 0.13, (name, rig.names)
             assert 0.68 < points[:, roles["head"], 2].max() < 1.1, (name, rig.names)
-            assert (directions(points, rig) * wanted).sum(-1).min() > np.cos(np.radians(5)), (name, rig.names)  # fmt: skip
+            assert ((directions(points, rig) * wanted).sum(-1) > np.cos(np.radians(slack))).all(), (name, rig.names)  # fmt: skip
 
 
 def test_a_t_pose_before_the_motion_is_left_out():

@@ -6,6 +6,7 @@ time and speed in one of four, and travels. A step is the whole of World.step, w
 
 import shutil
 from collections.abc import Callable, Iterator
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,7 +20,7 @@ from xpy.motion import Motion, Skeleton, exp, save
 
 ACTORS = 200
 CLIPS = 4
-STEPS = 30
+STEPS = 10
 BUDGET = 0.003
 SIZE = (128, 128)
 PERSON = Path(__file__).resolve().parents[2] / "scenes/models/person.glb"
@@ -45,7 +46,7 @@ def measure() -> Iterator[Result]:
             save(_clip(number), folder / f"{number}.bvh")
         worlds = {case: _crowd(folder, *given) for case, given in _CASES.items()}
         steppers = [_stepper(world, "changing" in case) for case, world in worlds.items()]
-        for case, seconds in zip(worlds, race(*steppers, rounds=9), strict=True):
+        for case, seconds in zip(worlds, race(*steppers, rounds=30), strict=True):
             what = f"a step: {ACTORS} playing actors of 31 joints{case}"
             yield Result(what, seconds / STEPS, BUDGET, "the budget", None if case else 1)
     first, *_, last = worlds.values()
@@ -92,10 +93,12 @@ def _stepper(world: xpy.World, changes: bool) -> Callable[[], None]:
     actors = [world.find(f"a{n}") for n in range(ACTORS)]
     clips = [actor.clip for actor in actors[:CLIPS]]
 
+    turns = cycle(actors)
+
     def steps() -> None:
-        for number in range(STEPS):
+        for actor in islice(turns, STEPS):
             if changes:
-                actors[number].play(clips[(clips.index(actors[number].clip) + 1) % CLIPS])
+                actor.play(clips[(clips.index(actor.clip) + 1) % CLIPS])
             world.step()
 
     return steps

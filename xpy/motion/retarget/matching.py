@@ -10,6 +10,8 @@ from xpy.motion.retarget.rig import Rig, between_pair
 from xpy.motion.retarget.roles import SIDES
 
 _LIMBS = (("UpperArm", "LowerArm", "Hand"), ("UpperLeg", "LowerLeg", "Foot"))
+HANDS_APART = 0.8
+"""In arms' lengths: hands that are nearer than this keep their distance on another figure."""
 _DOWN = np.array([0.0, 0, -1])
 # Legs that rest further apart than this have taken their feet with them.
 _SPLAYED = np.cos(np.radians(12))
@@ -67,7 +69,7 @@ class Matching:
         self._aims = dict(self._limbs())
         self._fixes = self._rest_differences()
         self.is_grounded = source.body.is_whole and target.body.is_whole
-        self._scale = _leg(target) / _leg(source) if self.is_grounded else 0
+        self._scale = _length(target) / _length(source) if self.is_grounded else 0
 
     def pose(self, turns: Array, points: Array) -> tuple[Array, Array]:
         """From the source's turns from rest and its joints' places, the target's."""
@@ -96,9 +98,29 @@ class Matching:
                 bone = self._rest[joint] - self._rest[parent]
                 places[:, joint] = places[:, parent] + ours[:, parent] @ bone
         if self.is_grounded:
+            self._join_hands(points, ours, places)
             wanted = self._scale * between_pair(source.body, points, "UpperLeg")
             places += (wanted - between_pair(target.body, places, "UpperLeg"))[:, None]
         return ours, places
+
+    def _join_hands(self, theirs: Array, turns: Array, places: Array) -> None:
+        """Broader shoulders would part hands that meet, so the arms swing in to close the gap."""
+        source, target = self._source, self._target
+        if not all(f"{side}Hand" in rig.body.roles for side in SIDES for rig in (source, target)):
+            return
+        left, right = (theirs[:, source.body.roles[f"{side}Hand"]] for side in SIDES)
+        half = (left - right) / 2 / _length(source, _LIMBS[0])
+        apart = np.clip(2 * np.linalg.norm(half, axis=1, keepdims=True) / HANDS_APART, 0, 1)
+        share = 1 - apart * apart * (3 - 2 * apart)
+        middle = between_pair(target.body, places, "Hand")
+        for side, sign in zip(SIDES, (1, -1), strict=True):
+            top, hand = (target.body.roles[side + part] for part in ("UpperArm", "Hand"))
+            pivot, arm = places[:, top, None].copy(), target.branch(top)
+            reach = places[:, hand] - pivot[:, 0]
+            gap = middle + sign * half * _length(target, _LIMBS[0]) - places[:, hand]
+            turn = swing(reach, reach + share * gap)
+            turns[:, arm] = turn[:, None] @ turns[:, arm]
+            places[:, arm] = pivot + (places[:, arm] - pivot) @ turn.mT
 
     def _limbs(self) -> list[tuple[int, tuple[Array, int, int]]]:
         """Each long bone, and the two joints of the source that it must lie along."""
@@ -162,8 +184,8 @@ def _back(rig: Rig, points: Array) -> Array:
     return np.asarray(arms - legs)
 
 
-def _leg(rig: Rig) -> float:
+def _length(rig: Rig, limb: tuple[str, ...] = _LIMBS[1]) -> float:
     roles = rig.body.roles
-    points = rig.rest[[roles[f"left{part}"] for part in _LIMBS[1] if f"left{part}" in roles]]
+    points = rig.rest[[roles[f"left{part}"] for part in limb if f"left{part}" in roles]]
     bones = np.linalg.norm(np.diff(points, axis=0), axis=1)
     return max(2 * float(bones.mean()), 1e-12)

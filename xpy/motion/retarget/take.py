@@ -19,8 +19,7 @@ MAX_JOINT_FRAMES = 20_000_000
 
 _SEAM_SECONDS = 0.4
 _JOINT_FRAMES_AT_ONCE = 50_000
-# The floor is where the lowest point is for this much of the time, so that a glitch cannot set it.
-_FLOOR_PERCENTILE = 10
+_MOST_SUNK = 0.01
 
 
 class Staging(NamedTuple):
@@ -100,7 +99,9 @@ def fit(
         stood = rig.rest @ rig.stance.T
         floor = min(stood[:, 2].min(), (stood + rig.tips @ rig.stance.T)[:, 2].min())
         shift = stood[_middle(rig)] - middles[first]
-        shift[2] = floor - np.percentile(lowest[first:], _FLOOR_PERCENTILE)
+        # A glitch must not set the floor, and nor must a dance that is mostly in the air.
+        rare, usual = np.percentile(lowest[first:], (1, 10))
+        shift[2] = floor - min(usual, rare + _MOST_SUNK * rig.height)
         shift = staged.shift if staged else shift
         route[first:, :2] = route_of(middles[first:, :2] - middles[first, :2], motion.rate)
     roots = [rig.parents[joint] < 0 for joint in rig.movable]

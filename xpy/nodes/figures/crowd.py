@@ -12,6 +12,7 @@ from xpy.motion.retarget import Rig, limited
 from xpy.nodes.figures.figure import Seats
 from xpy.nodes.figures.layers import Playing, eased, skidded
 
+_EYE = np.eye(4)[..., None]
 _PAIRS = [(a, b) for a in range(4) for b in range(a, 4)]
 
 
@@ -66,19 +67,12 @@ class Crowd:
         rows, travelled = self._sample(now)
         local = _local(self._rig, self._mix(rows, now))
         if len(self._bent[0]):
-            self._bend(local)
-        placed = np.empty((len(self._rig) + 1, len(clocks), 4, 4), np.float32)
-        placed[-1] = np.eye(4)
-        for joint, parent in enumerate(self._rig.parents):
-            if parent < 0:
-                placed[joint] = local[joint]
-            else:
-                np.matmul(placed[parent], local[joint], out=placed[joint])
+            self._bend(local.transpose(0, 3, 1, 2))
         anchors, axes, skids, began, fade = self._journeys
         gone = skids * skidded(clocks - began, fade)[:, None]
         for depth in self._depths:
             gone[depth.actors] += travelled[depth.slots]
-        return placed.swapaxes(0, 1), anchors + (axes @ gone[..., None])[..., 0]
+        return _chained(self._rig, local), anchors + (axes @ gone[..., None])[..., 0]
 
     def seated(self, placed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The offsets and turns of the nodes in `seats`."""
@@ -157,7 +151,7 @@ class Crowd:
 
 
 def _local(rig: Rig, rows: np.ndarray) -> np.ndarray:
-    """(joints, actors, 4, 4). Each is linear in the products of its quaternion's parts."""
+    """(joints, 4, 4, actors). Each is linear in the products of its quaternion's parts."""
     joints = len(rig)
     parts = np.ascontiguousarray(rows[:, : 4 * joints].T).reshape(joints, 4, -1)
     squares = np.einsum("jkn,jkn->jn", parts, parts)
@@ -167,9 +161,19 @@ def _local(rig: Rig, rows: np.ndarray) -> np.ndarray:
     for first, start in enumerate((0, 4, 7, 9)):
         into = products[:, start : start + 4 - first]
         np.multiply(parts[:, first, None], scaled[:, first:], out=into)
-    local = (products.mT @ _coefficients(rig)).reshape(joints, -1, 4, 4)
-    local[rig.movable, :, :3, 3] += rows[:, 4 * joints :].reshape(len(rows), -1, 3).swapaxes(0, 1)
+    local = (_coefficients(rig) @ products).reshape(joints, 4, 4, -1)
+    local[rig.movable, :3, 3] += rows[:, 4 * joints :].T.reshape(-1, 3, len(rows))
     return np.asarray(local)
+
+
+def _chained(rig: Rig, local: np.ndarray) -> np.ndarray:
+    """With the actors innermost, einsum runs along them three times as fast as matmul would."""
+    placed = np.empty((len(rig) + 1, *local.shape[1:]), np.float32)
+    placed[:, 3], placed[-1] = _EYE[3], _EYE
+    tops = placed[:, :3]
+    for joint, parent in enumerate(rig.parents):
+        np.einsum("abn,bcn->acn", tops[parent], local[joint], out=tops[joint])
+    return np.ascontiguousarray(placed.transpose(3, 0, 1, 2))
 
 
 @lru_cache(256)
@@ -185,7 +189,7 @@ def _coefficients(rig: Rig) -> np.ndarray:
     table[..., :3, :3] = turns
     table[..., :3, 3] = -np.einsum("pab,jb->jpa", turns, rig.rest)
     table[:, -1, :3, 3], table[:, -1, 3, 3] = rig.rest, 1
-    return table.reshape(len(rig), -1, 16).astype(np.float32)
+    return np.ascontiguousarray(table.reshape(len(rig), -1, 16).mT, np.float32)
 
 
 @lru_cache(256)
