@@ -126,13 +126,16 @@ def _fog() -> Result:
     frame = _lit(_frame([shape("cylinder")] * len(places), compose(places)), Lamp())
     display, horizon = Display(SIZE, windowed=False), Horizon()
     whole = median(_drawn(display, frame, View(IDENTITY)) for _ in range(5))
-    seconds, distance = [], 110.0
+    distance = 110.0
     for _ in range(70):
-        seconds.append(_drawn(display, frame, View(IDENTITY, distance=distance)))
-        distance = horizon.update(seconds[-1], seconds[-1], 4 / whole, (5, 110))
+        seconds = _drawn(display, frame, View(IDENTITY, distance=distance))
+        distance = horizon.update(seconds, seconds, 4 / whole, (5, 110))
+    views = View(IDENTITY, distance=distance), View(IDENTITY)
+    times = [[_drawn(display, frame, view) for view in views] for _ in range(9)]
     display.close()
+    rolled, whole = np.median(times, axis=0)
     what = f"frame among 900 pillars, fog rolled to {distance:.0f} m"
-    return Result(what, median(seconds[-20:]), whole, "with no fog", 0.27)
+    return Result(what, rolled, whole, "with no fog", 0.35)
 
 
 def _frame(meshes: list[Mesh], matrices: Array) -> Frame:

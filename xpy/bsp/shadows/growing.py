@@ -36,7 +36,9 @@ from xpy.geometry.arrays import Array
 LIT, DARK = -1, -2
 NO_ROOM, TOO_HARD, NEEDS_ALL = -1, -2, -3
 
-_FEW = 96
+# A free plane cuts all that it meets, where an edge's plane runs between neighbours. So it is used
+# only on more than a few pieces, and if they lie more than about one deep on each side.
+_FEW, _SHALLOW = 96, 1.0
 # An old tree is followed no further than this, so that mending cannot make it ever deeper.
 DEEPEST_GUIDE = 28
 SMALLEST_GUIDE = 48
@@ -135,10 +137,10 @@ def _choose(
     free, deep = (0.0, 0.0, 0.0, 0.0), 0.0
     if may_be_free:
         free, deep = free_plane(corners, pieces, samples, taken, light)
-        if deep > 0.3 and aim == _FREE_PLANE:
+        if deep > _SHALLOW and aim == _FREE_PLANE:
             return free, _ANYTHING
     piece = foremost(corners, pieces, low, high, (low + high) // 2, light)
-    if deep > 0.3:
+    if deep > _SHALLOW:
         hidden = count_hidden(corners, pieces, piece, samples, taken, light)
         if 6 * hidden < taken:
             return free, _FREE_PLANE if hidden <= 1 and high - low > 4 * _FEW else _ANYTHING
