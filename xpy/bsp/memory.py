@@ -64,6 +64,12 @@ class _Kernels:
     plant = _kernel("tree", "plant")
     trim = _kernel("trimming", "trim")
 
+    @cached_property
+    def merging(self) -> tuple[Any, ...]:
+        """A merge's steps. Those of a rebuild load with them, so no later frame has to wait."""
+        _ = self.shatter_cell, self.grow, self.label_by_tree
+        return self.cut, self.merge, self.replace, self.plant, self.arrange, self.find_overgrown
+
 
 kernels = _Kernels()
 
@@ -178,7 +184,7 @@ def empty_solid() -> Block:
     solid.head["free_face"] = -1
     solid.resize("nodes", 1)[0] = ((0, 0, 0, 0), 0, NOBODY, _NOWHERE, -1, NOBODY, 1, 1)
     solid.resize("buckets", 1)[0] = (_NOWHERE, 0, -1, -1, 0, 0, 0)
-    solid.resize("tiles", 1)[0] = (0, 0)
+    solid.resize("tiles", 1)[0] = (0, 0, 0)
     solid.resize("gaps", MOST_CORNERS + 1)[:] = -1
     return solid
 
@@ -200,9 +206,12 @@ class Work(Block):
             try:
                 return job(*arguments)
             except Full:
-                for block in (self, self.spare, *([solid] if solid else [])):
-                    block.grow()
-                self.is_large = True
+                self.make_room(solid)
+
+    def make_room(self, solid: Block | None) -> None:
+        for block in (self, self.spare, *([solid] if solid else [])):
+            block.grow()
+        self.is_large = True
 
     def rest(self) -> None:
         if self.is_large:

@@ -138,6 +138,7 @@ def _grow(solid: Block, work: Work, slack: float) -> bool:
     for name in ("steps", "vertices", "links"):
         work.reserve(name, 1 << 14)
     work.head["rounding"] = ROUNDING * abs(solid["buckets"]["box"][0]).max()
+    work.head["tilt"] = ROUNDING
     work.run(None, grow)
     work.drop("shards")
     work.drop("points")

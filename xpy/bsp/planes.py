@@ -3,12 +3,10 @@
 import numpy as np
 
 from xpy.bsp.graphs import dots, firsts, heaviest, sums
-from xpy.bsp.kernels.layout import ROUNDING, SNAP
+from xpy.bsp.kernels.layout import ASKEW, ROUNDING, SNAP
 from xpy.bsp.memory import Work, kernels
 from xpy.bsp.shells import Shells, crosses
 from xpy.geometry.arrays import Array
-
-_ASKEW = np.array([0.2673, 0.5345, 0.7918])
 
 
 def find_planes(shells: Shells, work: Work) -> tuple[Array, Array]:
@@ -32,7 +30,7 @@ def find_planes(shells: Shells, work: Work) -> tuple[Array, Array]:
     planes[strays] = own[strays]
 
     # Patches that do not touch, such as the walls along a corridor, may share a plane too.
-    signs = np.where(planes[:, :3] @ _ASKEW < 0, -1.0, 1.0)[:, None]
+    signs = np.where(planes[:, :3] @ ASKEW < 0, -1.0, 1.0)[:, None]
     planes *= signs
     low, size = points.min(0), float(np.ptp(points, axis=0).max())
     step = min(max(1e-7, 3000 * shells.slack / size), 1e-3)

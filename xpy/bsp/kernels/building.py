@@ -109,8 +109,7 @@ def _partition(
         elif (low < -slack) != (high > slack):
             side, start, back, front = (FRONT if high > slack else BACK), 0, 0, 0
         else:
-            margin = slack if high > slack else w.rounding
-            side, start, back, front = divide(points, shard.start, shard.count, own, plane, margin)
+            side, start, back, front = divide(w, shard.start, shard.count, own, plane)
         if side == FRONT:
             append(shards, shard)
             continue

@@ -18,23 +18,20 @@ from xpy.bsp.kernels.layout import (
     TOGGLE,
 )
 from xpy.bsp.kernels.placing import place, read_matrix
-from xpy.bsp.kernels.polygons import box_of, copied, reverse
+from xpy.bsp.kernels.polygons import box_of, copied, reverse, width
 from xpy.bsp.kernels.records import Record, append, entry, helper, need, solid_at, work_at
 from xpy.bsp.kernels.snapping import snap
 from xpy.bsp.kernels.sorting import alike, is_beyond, node_around, rule, sort_face
 from xpy.bsp.kernels.surface import gather
 from xpy.bsp.kernels.vectors import (
     SAME,
-    extent,
     inverse_of,
-    length,
     most,
     moved_box,
     padded,
     signed,
     stretch,
     touch,
-    turn,
 )
 
 # For each operation: a's faces, a's sheets, b's faces and b's sheets. Where faces coincide, it is
@@ -61,6 +58,8 @@ _WANTED = ~(1 << DROP)
 def _tidy(w: Record, first: int, whole: int, count: int) -> None:
     """If a face's pieces are one hole and its surroundings, redraws those with fewer."""
     pieces = w.pieces
+    if pieces.used - first < 3:
+        return
     join(w, first, ~(1 << KEEP))
     end, like = pieces.used, first
     if end - first < 3:
@@ -85,14 +84,6 @@ def _tidy(w: Record, first: int, whole: int, count: int) -> None:
 
 
 @helper
-def _is_wide(w: Record, piece: Record) -> bool:
-    points, area = w.points, 0.0
-    for i in range(piece.start + 2, piece.start + piece.count):
-        area += turn(points[piece.start], points[i - 1], points[i], piece.plane)
-    return area > w.sliver * length(extent(piece.box))  # type: ignore[no-any-return]
-
-
-@helper
 def cut_face(
     w: Record, s: Record, face: Record, other: Record, top: int, verdicts: int, flags: int
 ) -> int:
@@ -114,7 +105,8 @@ def cut_face(
         piece.plane, piece.box = face.plane, box_of(points, piece.start, piece.count)
         piece.look, piece.flags = face.look, face.flags & ~STITCHED | flags | FRAYED
         piece.bucket = -1 if flags else face.bucket
-        if w.sliver >= 0 and piece.kind != (DROP if flags else KEEP) and _is_wide(w, piece):
+        is_change = piece.kind != (DROP if flags else KEEP)
+        if w.sliver >= 0 and is_change and width(points, piece, face.plane) > w.sliver:
             w.sliver = -1.0
     _tidy(w, first, whole, face.count)
     kept = first

@@ -1,6 +1,6 @@
 """Makes the pieces of a face few again, so that repeated cuts do not grind it to slivers."""
 
-from xpy.bsp.kernels.layout import MOST_CORNERS
+from xpy.bsp.kernels.layout import ASKEW, MOST_CORNERS
 from xpy.bsp.kernels.polygons import box_of
 from xpy.bsp.kernels.records import Pool, Record, append, helper
 from xpy.bsp.kernels.sorting import alike
@@ -70,20 +70,34 @@ def _absorb(points: Pool, one: Record, other: Record, slack: float) -> bool:
 
 
 @helper
+def _signature(points: Pool, piece: Record, cell: float) -> int:
+    """A bit for each corner. Pieces that share an edge have two bits in common."""
+    bits = 0
+    for i in range(piece.start, piece.start + piece.count):
+        bit = 1 << (int(dot(points[i], ASKEW) / cell) & 0xFFFFFFF) % 31
+        if bits & bit:
+            return 0x7FFFFFFF
+        bits |= bit
+    return bits
+
+
+@helper
 def join(w: Record, first: int, kinds: int) -> None:
     """Joins neighbours among the pieces from `first` on, if their kind's bit is set in `kinds`."""
-    pieces, kept = w.pieces, first
+    pieces, kept, cell = w.pieces, first, 1e4 * w.rounding
     for i in range(first, pieces.used):
         piece = pieces[i]
         if not piece.count:
             continue
         k = kept - 1 if kinds >> piece.kind & 1 else -1
-        box = padded(piece.box, w.rounding)
+        piece.next = _signature(w.points, piece, cell)
         while k >= first and k >= kept - _WINDOW:
             other = pieces[k]
+            shared = piece.next & other.next
             if (
-                same(piece.plane, other.plane)
-                and touch(box, other.box)
+                shared & shared - 1
+                and same(piece.plane, other.plane)
+                and touch(padded(piece.box, w.rounding), other.box)
                 and alike(piece, other)
                 and piece.look == other.look
                 and piece.flags == other.flags
@@ -91,7 +105,7 @@ def join(w: Record, first: int, kinds: int) -> None:
             ):
                 kept -= 1
                 pieces[k] = pieces[kept]
-                k, box = kept, padded(piece.box, w.rounding)
+                k, piece.next = kept, _signature(w.points, piece, cell)
             k -= 1
         pieces[kept] = piece
         kept += 1

@@ -24,6 +24,8 @@ SNAP = 5e-10
 """Planes closer than this fraction of the smaller operand's size are one plane."""
 FARTHEST = 1e12
 MOST_CORNERS = 64
+ASKEW = (0.2673, 0.5345, 0.7918)
+"""A direction that no model favours."""
 
 
 def _record(numbers: str = "", **floats: int) -> np.dtype[Any]:
@@ -45,9 +47,10 @@ ITEMS: dict[str, np.dtype[Any]] = {
     ),
     # A convex polygon: `count` points from `start`, or none if the record is free.
     "face": _record("start count look fill entity flags next bucket kind", plane=4, box=6),
-    # A node of the hierarchy of boxes over the faces. `count` and `built` are in triangles.
-    "bucket": _record("child parent first count built tile", box=6),
-    "tile": _record("bucket changed"),
+    # A node of the hierarchy of boxes over the faces. `count` is in triangles.
+    "bucket": _record("child parent first count free tile", box=6),
+    # `churn` counts the triangles that were sorted into new buckets since the tile was built.
+    "tile": _record("bucket changed churn"),
     "shard": _record("face start count", box=6),
     "vertex": _record(at=3, height=1),
     "step": _record("node other start count first number top mark depth", near=1, far=1),
@@ -102,9 +105,10 @@ POOLS = {
 
 _OWN = {
     "solid": _record("free_node free_face free_bucket sheets is_mixed", grain=1),
+    # Planes are parallel if their normals differ by no more than `tilt`.
     # A merge is dropped unless it changes a piece wider than `sliver`, and so sets it to -1.
     "work": np.dtype(
-        _record(matrix=16, struck=8, rounding=1, snap=1, sliver=1).descr
+        _record(matrix=16, struck=8, rounding=1, snap=1, tilt=1, sliver=1).descr
         + [(name, "i8") for name in ("array_type", "double_type")]
     ),
 }

@@ -36,6 +36,8 @@ from xpy.bsp.kernels.vectors import (
     touch,
 )
 
+_CROWD = 24
+
 
 @helper
 def graft(
@@ -52,7 +54,7 @@ def graft(
         step = pop(w.steps)
         index, start, count, made = step.node, step.start, step.count, sprouts[step.other]
         node, box = nodes[index], own.box
-        if node.entity != NOBODY or mode == INTERSECT:
+        if node.entity != NOBODY:
             if not step.mark:
                 start, count = clip(w, start, count, wall_of(nodes, index))
             box = padded(cell_box(w, start, count), w.snap)
@@ -93,8 +95,9 @@ def merge(solid: int, other: int, spare: int, work: int, operation: int) -> int:
         margin = 4 * (w.snap + a.grain) * stretch(inverse_of(affine)) + 4 * b.grain
         box_cell(w, padded(box, 0.001 * length(extent(box)) + margin))
         move_cell(w, 0, 8, affine)
-        node = placed.nodes[0]
-        while node.child and placed.nodes[node.child + 1].entity == NOBODY:
+        # A close hull costs more than it saves unless there is much nearby to rule out.
+        node, is_crowded = placed.nodes[0], w.found.used > _CROWD
+        while is_crowded and node.child and placed.nodes[node.child + 1].entity == NOBODY:
             start, count = clip(w, start, count, signed(raised(node.plane, 64 * w.snap), -1.0))
             node = placed.nodes[node.child]
     if (a if operation == INTERSECT else b).nodes[0].entity != NOBODY:

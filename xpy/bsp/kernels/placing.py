@@ -41,6 +41,7 @@ def read_matrix(a: Record, b: Record, w: Record) -> Affine:
         reach, size = most(reach, farthest(box)), least(size, length(extent(box)))
     w.rounding = ROUNDING * reach
     w.snap = most(SNAP * least(size, reach), 32 * w.rounding)
+    w.tilt = 2 * most(ROUNDING, w.rounding / size)
     # Where planes meet at a slight angle, rounding moves their line by far more than itself.
     w.sliver = least(3e7 * w.rounding, 1e-5 * size)
     return affine

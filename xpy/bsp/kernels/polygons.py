@@ -9,16 +9,18 @@ from xpy.bsp.kernels.vectors import (
     Plane,
     apart,
     between,
+    extent,
     height,
     holding,
     least,
+    length,
     meeting,
     most,
     normal,
+    turn,
 )
 
 BACK, FRONT, ON, ACROSS = range(4)
-_PARALLEL = 4e-15
 
 
 @helper
@@ -39,6 +41,15 @@ def box_of(points: Pool, start: int, count: int) -> Box:
 
 
 @helper
+def width(points: Pool, piece: Record, plane: Plane) -> float:
+    """Roughly, across its narrowest."""
+    area = 0.0
+    for i in range(piece.start + 2, piece.start + piece.count):
+        area += turn(points[piece.start], points[i - 1], points[i], plane)
+    return area / length(extent(box_of(points, piece.start, piece.count)))
+
+
+@helper
 def copied(source: Pool, start: int, count: int, target: Pool) -> int:
     first = take(target, count)
     for i in range(count):
@@ -55,19 +66,20 @@ def reverse(points: Pool, face: Record) -> None:
 
 @helper
 def divide(
-    points: Pool, start: int, count: int, support: Plane, plane: Plane, slack: float
+    w: Record, start: int, count: int, support: Plane, plane: Plane
 ) -> tuple[int, int, int, int]:
-    """The side that a polygon is on. If ACROSS, also its parts, added to `points`.
+    """The side that a polygon is on. If ACROSS, also its parts, added to `w.points`.
 
     They are given as where they start, and the counts of the back one and then the front one.
-    `slack` is measured within the polygon's own plane, so a wrong choice only misplaces a strip
-    that narrow, and never a whole face.
+    Rounding is allowed for within the polygon's own plane, so a wrong choice only misplaces a
+    strip that narrow, and never a whole face.
     """
-    line = meeting(support, plane)
+    points, slack, line = w.points, w.rounding, meeting(support, plane)
     slope = apart(normal(line), ZERO)
     low, high = span(points, start, count, line)
-    if slope < _PARALLEL:
-        if abs(low + high) <= 2 * slack:
+    if slope <= w.tilt:
+        # Cells cannot tell planes this close apart, so faces must not.
+        if abs(low + high) <= 4 * slack:
             return ON, 0, 0, 0
     elif low < -slack * slope and high > slack * slope:
         first = need(points, 4 * count)

@@ -69,7 +69,7 @@ def shatter_cell(solid: int, work: int, top: int) -> tuple[int, int]:
         start, count = copied(s.points, face.start, face.count, w.points), face.count
         for k in range(w.numbers.used):
             wall = wall_of(s.nodes, w.numbers[k])
-            side, first, back, front = divide(w.points, start, count, face.plane, wall, w.rounding)
+            side, first, back, front = divide(w, start, count, face.plane, wall)
             if side == ACROSS:
                 start, count = first + back, front
             elif side != FRONT:

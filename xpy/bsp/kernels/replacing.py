@@ -25,9 +25,10 @@ def _remove(s: Record, index: int) -> None:
 
 
 @helper
-def _home(s: Record, box: Box) -> int:
-    """The bucket that grows least by taking a face."""
-    index = 0
+def _home(s: Record, box: Box, index: int) -> int:
+    """The bucket that grows least by taking a face, sought from one that is likely to be near."""
+    while index and box_area(both(s.buckets[index].box, box)) > box_area(s.buckets[index].box):
+        index = s.buckets[index].parent
     while s.buckets[index].child:
         index = s.buckets[index].child
         one, other = s.buckets[index].box, s.buckets[index + 1].box
@@ -78,7 +79,7 @@ def replace(solid: int, work: int) -> None:
     for i in range(w.pieces.used):
         piece = w.pieces[i]
         if piece.bucket < 0:
-            piece.bucket = _home(s, piece.box)
+            piece.bucket = _home(s, piece.box, w.pieces[i - 1].bucket if i else 0)
         _note(s, w, piece.bucket)
         _insert(s, w, piece)
     for i in range(w.found.used):

@@ -3,7 +3,7 @@
 from xpy.bsp.kernels.colliding import report
 from xpy.bsp.kernels.layout import DROP, INSIDE, SHEET
 from xpy.bsp.kernels.placing import place, read_matrix
-from xpy.bsp.kernels.polygons import span
+from xpy.bsp.kernels.polygons import span, width
 from xpy.bsp.kernels.records import Record, entry, helper, solid_at, work_at
 from xpy.bsp.kernels.relating import contact
 from xpy.bsp.kernels.snapping import snap
@@ -30,7 +30,7 @@ def _sink(w: Record, s: Record, face: Record, other: Record, shift: int, slack: 
     w.pieces.used = w.points.used = 0
     sort_face(w, other.nodes, 0, s.points, face, _WITHIN)
     for i in range(w.pieces.used):
-        if w.pieces[i].kind == INSIDE:
+        if w.pieces[i].kind == INSIDE and width(w.points, w.pieces[i], face.plane) > 2 * slack:
             report(w.pairs, (face.entity << shift) + (w.pieces[i].entity << 32 - shift))
 
 

@@ -3,7 +3,7 @@
 Otherwise rounding would leave a film across a flush cut.
 """
 
-from xpy.bsp.kernels.layout import FOREIGN
+from xpy.bsp.kernels.layout import ASKEW, FOREIGN
 from xpy.bsp.kernels.polygons import box_of
 from xpy.bsp.kernels.records import Record, append, helper
 from xpy.bsp.kernels.surface import gather
@@ -40,7 +40,6 @@ from xpy.bsp.kernels.vectors import (
     times,
 )
 
-_ASKEW = (0.2673, 0.5345, 0.7918)
 _TILT = 1e-5
 # Keeps a corner from sliding far along planes that nearly agree.
 _DAMPING = 1e-4
@@ -48,7 +47,7 @@ _DAMPING = 1e-4
 
 @helper
 def _slot(plane: Plane, shift: float, slots: int) -> int:
-    return int(least(most(abs(dot(normal(plane), _ASKEW)) + shift, 0.0), 0.999) * slots)
+    return int(least(most(abs(dot(normal(plane), ASKEW)) + shift, 0.0), 0.999) * slots)
 
 
 @helper

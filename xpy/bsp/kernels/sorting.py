@@ -63,9 +63,7 @@ def sort_face(w: Record, nodes: Pool, top: int, points: Pool, face: Record, verd
             if abs(above) > radius(box, node.plane):
                 index = node.child + (above > 0)
                 continue
-            side, first, back, front = divide(
-                w.points, start, count, face.plane, node.plane, w.rounding
-            )
+            side, first, back, front = divide(w, start, count, face.plane, node.plane)
             if side == ACROSS:
                 step = push(steps)
                 step.mark, step.start, step.count, step.first = _CLOSE, start, count, pieces.used

@@ -165,7 +165,8 @@ def shelve(spare: int) -> None:
     s = solid_at(spare)
     s.buckets.used = s.tiles.used = s.free_bucket = 0
     bucket, tile = push(s.buckets), push(s.tiles)
-    bucket.child, bucket.parent, bucket.tile, tile.bucket = 0, -1, 0, 0
+    bucket.child, bucket.parent, bucket.tile = 0, -1, 0
+    tile.bucket = tile.churn = 0
     bucket.first = s.faces.used - 1
     for i in range(s.faces.used):
         s.faces[i].next, s.faces[i].bucket = i - 1, 0

@@ -9,6 +9,7 @@ from xpy.bsp.kernels.records import (
     Record,
     append,
     entry,
+    fetch,
     helper,
     need,
     pop,
@@ -48,6 +49,7 @@ def gather(s: Record, w: Record, box: Box, inverse: Affine, inner: Box) -> None:
         if is_turned and not touch(moved_box(inverse, bucket.box), inner):
             continue
         if bucket.child:
+            fetch(s.buckets, bucket.child + 1)
             append(stack, bucket.child + 1)
             append(stack, bucket.child)
         index = bucket.first
@@ -96,7 +98,7 @@ def _empty(s: Record, w: Record, top: int) -> None:
             append(w.numbers, pair)
             append(w.numbers, pair + 1)
             s.buckets[pair + 1].parent = -1
-            s.buckets[pair].parent, s.buckets[pair].built = -1, s.free_bucket
+            s.buckets[pair].parent, s.buckets[pair].free = -1, s.free_bucket
             s.free_bucket = pair
 
 
@@ -139,7 +141,7 @@ def _arrange(s: Record, w: Record, top: int) -> None:
             if triangles <= _TILE:
                 bucket.tile = spare if spare >= 0 else take(s.tiles, 1)
                 tile, spare = s.tiles[bucket.tile], -1
-                tile.bucket, tile.changed = index, CHANGED | UNSTITCHED
+                tile.bucket, tile.changed, tile.churn = index, CHANGED | UNSTITCHED, 0
         if end - first <= _BUCKET:
             for i in range(first, end):
                 face = s.faces[w.centres[i].face]
@@ -148,7 +150,7 @@ def _arrange(s: Record, w: Record, top: int) -> None:
         middle = _halve(w, first, end)
         bucket.child = s.free_bucket
         if bucket.child:
-            s.free_bucket = s.buckets[bucket.child].built
+            s.free_bucket = s.buckets[bucket.child].free
         else:
             bucket.child = take(s.buckets, 2)
         for side in range(2):
@@ -157,9 +159,7 @@ def _arrange(s: Record, w: Record, top: int) -> None:
             step.node = bucket.child + side
             step.first, step.top = (middle, end) if side else (first, middle)
     while w.numbers.used:
-        bucket = s.buckets[pop(w.numbers)]
-        refit(s, bucket)
-        bucket.built = bucket.count
+        refit(s, s.buckets[pop(w.numbers)])
 
 
 @entry
@@ -171,9 +171,9 @@ def arrange(solid: int, work: int) -> None:
         index = w.found[w.found.used - 1]
         bucket = s.buckets[index]
         if bucket.count > _CROWDED and not bucket.child:
-            tile = s.tiles[bucket.tile].bucket
-            if s.buckets[tile].count > 2 * _TILE:
-                index = tile
+            tile = s.tiles[bucket.tile]
+            if s.buckets[tile.bucket].count > 2 * _TILE or tile.churn > 2 * _TILE:
+                index = tile.bucket
             count = s.buckets[index].count
             # Nothing may run out once the faces are taken from their buckets.
             w.centres.used = w.numbers.used = 0
@@ -182,5 +182,6 @@ def arrange(solid: int, work: int) -> None:
             need(w.steps, count)
             need(s.buckets, 2 * count)
             need(s.tiles, count)
+            tile.churn = 0 if index == tile.bucket else tile.churn + count
             _arrange(s, w, index)
         pop(w.found)

@@ -98,9 +98,7 @@ def _contact(w: Record, a: Record, still: Record, b: Record, moving: Record, by:
     for i in range(still.count):
         outward = cross(_edge(a, still, i), normal(still.plane))
         wall = through(a.points[still.start + i], times(outward, 1 / length(outward)))
-        side, first, back, _ = divide(
-            points, start, count, support, raised(wall, 4 * w.snap), w.rounding
-        )
+        side, first, back, _ = divide(w, start, count, support, raised(wall, 4 * w.snap))
         if side == ACROSS:
             start, count = first, back
     best: Vector = points[start]
