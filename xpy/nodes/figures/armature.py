@@ -227,7 +227,7 @@ class Armature(Transform):
         self.draw(flat, *look, matrix=matrix, pose=pose, touchable=False, key="shadow")
 
     def _pose(self, placed: np.ndarray) -> Pose:
-        joints = np.array(self._figure.skinned(placed), np.float32)
+        joints = np.array(self._figure.skinned(placed), np.float32, order="C")
         joints.flags.writeable = False
         rest = self.model.rest_pose if self.model else None
         return Pose(joints, rest.morphs if rest else _NO_MORPHS)

@@ -173,7 +173,7 @@ def _chained(rig: Rig, local: np.ndarray) -> np.ndarray:
     tops = placed[:, :3]
     for joint, parent in enumerate(rig.parents):
         np.einsum("abn,bcn->acn", tops[parent], local[joint], out=tops[joint])
-    return np.ascontiguousarray(placed.transpose(3, 0, 1, 2))
+    return placed.transpose(3, 0, 1, 2)
 
 
 @lru_cache(256)

@@ -70,7 +70,8 @@ class Figure:
         """The joints of the model's Pose, from (..., joints + 1, 4, 4) placings."""
         if self.skin is None:
             return placed[..., :-1, :, :]
-        return np.asarray(placed[..., self.skin.joints, :, :] @ self.skin.binds)
+        followed = np.ascontiguousarray(placed[..., self.skin.joints, :, :])
+        return np.asarray(followed @ self.skin.binds)
 
     def joint_above(self, node: Node) -> int:
         """The joint that carries that node, or -1."""
