@@ -138,12 +138,13 @@ def rank(pairs: Pool, key: int) -> int:
 
 @helper
 def next_leaf(
-    w: Record, nodes: Pool, base: int, slack: float, wants_empty: int, partner: int, shift: int
+    w: Record, nodes: Pool, base: int, depth: float, wants_empty: int, partner: int, shift: int
 ) -> tuple[int, int, int]:
     """Goes on with a walk begun by `visit`, to the next leaf that its cell reaches, or -1.
 
-    Also gives the part of the cell that is in that leaf. A subtree is skipped if its one entity,
-    shifted left by `shift` and added to `partner`, is already among `w.pairs`.
+    Also gives the part of the cell that is in that leaf. A subtree is skipped if the cell is not
+    `depth` into it, or if its one entity, shifted left by `shift` and added to `partner`, is
+    already among `w.pairs`.
     """
     while w.steps.used > base:
         step = pop(w.steps)
@@ -161,10 +162,13 @@ def next_leaf(
             if not node.child:
                 return index, start, count
             low, high = reach(w, start, count, node.plane)
-            if low < -slack and high > slack:
-                for child in range(node.child, node.child + 2):
-                    if wants_empty or touch(nodes[child].box, box):
-                        visit(w, child, start, count, 0)
+            if low < -w.rounding and high > w.rounding:
+                for side in range(2):
+                    is_near = wants_empty or touch(nodes[node.child + side].box, box)
+                    if is_near and (high if side else -low) > depth:
+                        visit(w, node.child + side, start, count, 0)
+                break
+            if most(-low, high) < depth:
                 break
             index = node.child + (low + high > 0)
             node = nodes[index]

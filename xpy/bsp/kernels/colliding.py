@@ -52,18 +52,20 @@ def collide(solid: int, other: int, work: int) -> int:
     affine = read_matrix(a, b, w)
     inverse, root = inverse_of(affine), b.nodes[0]
     slack = w.snap + most(a.grain, b.grain * stretch(affine))
-    inner = slack * stretch(inverse)
+    inner, rounding = slack * stretch(inverse), w.rounding
     if root.entity != NOBODY:
         box_cell(w, padded(root.box, 0.001 * length(extent(root.box)) + 4 * inner))
         move_cell(w, 0, 8, affine)
         visit(w, 0, 0, 8, 1)
     shift = -1 if root.entity == MIXED else 32
     while True:
+        w.rounding = rounding
         index, start, count = next_leaf(w, a.nodes, 0, slack, 0, root.entity, shift)
         if index < 0:
             break
         key, base = a.nodes[index].entity << 32, w.steps.used
         move_cell(w, start, count, inverse)
+        w.rounding = rounding * stretch(inverse)
         if root.entity != MIXED and _is_deep(w, b.nodes, start, count, inner):
             report(w.pairs, key + root.entity)
         else:

@@ -104,7 +104,7 @@ def merge(solid: int, other: int, spare: int, work: int, operation: int) -> int:
         visit(w, 0, start, count, 1)
     wants_empty = int(operation != SUBTRACT and operation != INTERSECT)
     while True:
-        index, start, count = next_leaf(w, a.nodes, 0, w.rounding, wants_empty, 0, -1)
+        index, start, count = next_leaf(w, a.nodes, 0, 0.0, wants_empty, 0, -1)
         if index < 0:
             break
         leaf = a.nodes[index]
