@@ -114,7 +114,7 @@ def _pictures(frame: Frame) -> Iterator[Result]:
             )
             for each, lamp in show
         ]
-        ours, peer = np.median(seconds, axis=0)
+        ours, peer = np.median(seconds, axis=0).tolist()
         yield Result(f"whole frame with shadows: {what}", ours, peer, "with none", None)
     shaded.close()
     plain.close()
@@ -133,7 +133,7 @@ def _fog() -> Result:
     views = View(IDENTITY, distance=distance), View(IDENTITY)
     times = [[_drawn(display, frame, view) for view in views] for _ in range(9)]
     display.close()
-    rolled, whole = np.median(times, axis=0)
+    rolled, whole = np.median(times, axis=0).tolist()
     what = f"frame among 900 pillars, fog rolled to {distance:.0f} m"
     return Result(what, rolled, whole, "with no fog", 0.35)
 
