@@ -1,6 +1,9 @@
 import os
 import subprocess
 
+# As the command does, and before numpy starts: its threads would only spin on small matrices.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 import pytest
 from hypothesis import HealthCheck, settings
 

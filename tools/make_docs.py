@@ -39,7 +39,8 @@ change."""
 
 HEADING = ("Name", "Meaning")
 # These are explained member by member; the rest by their signatures.
-CLASSES = ("Node", "Transform", "World", "Visitor", "Batch", "Checker", "Line", "Command", "Kind")
+CLASSES: tuple[str, ...] = ("Node", "Transform", "World", "Space", "Visitor", "Batch")
+CLASSES += ("Checker", "Line", "Command", "Kind")
 
 
 def pages() -> dict[str, str]:
@@ -111,14 +112,31 @@ def _call(name: str, function: Any, skipped: int) -> str:
 
 
 def pictures() -> None:
-    for scene in sorted((ROOT / "scenes").glob("[1-68]*.xp")):
-        solved = scene.stem.endswith("puzzle")
-        flags = ["--visit", str(scene.with_suffix(".visit"))] if solved else ["--seconds", "1"]
-        with TemporaryDirectory() as folder:
-            shot = Path(folder, "shot.png")
-            flags += ["--headless", "--size", "720x405", "--screenshot", str(shot)]
-            subprocess.run([sys.executable, "-m", "xpy", "run", str(scene), *flags], check=True)
-            PIL.Image.open(shot).save(ROOT / "docs" / "pictures" / f"{scene.stem}.jpg", quality=85)
+    for scene in sorted((ROOT / "scenes").glob("[1-6]-*.xp")):
+        _picture(scene.stem, scene, "wait 1")
+    puzzle, gallery = ROOT / "scenes/8-puzzle.xp", ROOT / "scenes/9-gallery.xp"
+    _picture(puzzle.stem, puzzle, puzzle.with_suffix(".visit").read_text().split("\n", 1)[1])
+    shots = "".join(f"point {place}\nclick 1\n" for place in ("0 8 0.6", "0.3 8 1.2", "-0.2 8 1.7"))
+    _picture("9-gallery", gallery, f"stand 0 3\n{shots}stand 0 -1\nwait 5.5")
+    _picture("9-field", gallery, "stand 2.6 4\nturn -45\nwait 1.8")
+    _picture("9-xray", gallery, "stand 5.5 1.8\nturn -72\nwait 1")
+
+
+def _picture(name: str, scene: Path, steps: str) -> None:
+    with TemporaryDirectory() as folder:
+        shot, visit = Path(folder, "shot.png"), Path(folder, "shot.visit")
+        visit.write_text(steps)
+        flags = [
+            "--headless",
+            "--size",
+            "720x405",
+            "--visit",
+            str(visit),
+            "--screenshot",
+            str(shot),
+        ]
+        subprocess.run([sys.executable, "-m", "xpy", "run", str(scene), *flags], check=True)
+        PIL.Image.open(shot).save(ROOT / "docs" / "pictures" / f"{name}.jpg", quality=85)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 """Everything that a behaviour, or a program that runs a scene, needs. See docs/behaviors.md."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from xpy import lazy
 
 if TYPE_CHECKING:
     from xpy.assets.image import Image as Image
@@ -53,48 +54,40 @@ if TYPE_CHECKING:
     from xpy.world.measures import Seconds as Seconds
     from xpy.world.node import Node as Node
     from xpy.world.scope import Site as Site
+    from xpy.world.space import Space as Space
+    from xpy.world.surfaces import Hit as Hit
     from xpy.world.transform import Transform as Transform
     from xpy.world.visitors import Visitor as Visitor
     from xpy.world.world import World as World
 
-# Each is imported when it is first used, so that `import xpy.geometry` needs no scene machinery.
+# So that `import xpy.geometry` needs no scene machinery.
 _HOMES = {
-    "assets.image": "Image",
-    "assets.material": "Material Texture",
-    "assets.model": "Model Part Pose",
-    "assets.sound": "Sound",
-    "assets.text": "Font panel_image text_model",
-    "geometry.arrays": "Vector",
-    "geometry.mesh": "Mesh",
-    "geometry.rotations": "about facing",
-    "geometry.shapes": "shape",
-    "geometry.volumes": "Box Sphere",
-    "language.names": "fold",
-    "show.loading": "SceneError load",
-    "world.batches": "Batch",
-    "world.checker": "Checker Command Line",
-    "world.declarations": "attribute event message state watch",
-    "world.events": "BoundEvent",
-    "world.frame": "Frame Lamp Overlay Quit Ramp Surroundings Voice",
-    "world.inputs": "Axes Inputs Request Sample VisitorInput",
-    "world.kinds": "Kind Numbers",
-    "world.measures": "Color Scale Seconds",
-    "world.node": "Node",
-    "world.scope": "Site",
-    "world.transform": "Transform",
-    "world.visitors": "Visitor",
-    "world.world": "World",
+    ".assets.image": "Image",
+    ".assets.material": "Material Texture",
+    ".assets.model": "Model Part Pose",
+    ".assets.sound": "Sound",
+    ".assets.text": "Font panel_image text_model",
+    ".geometry.arrays": "Vector",
+    ".geometry.mesh": "Mesh",
+    ".geometry.rotations": "about facing",
+    ".geometry.shapes": "shape",
+    ".geometry.volumes": "Box Sphere",
+    ".language.names": "fold",
+    ".show.loading": "SceneError load",
+    ".world.batches": "Batch",
+    ".world.checker": "Checker Command Line",
+    ".world.declarations": "attribute event message state watch",
+    ".world.events": "BoundEvent",
+    ".world.frame": "Frame Lamp Overlay Quit Ramp Surroundings Voice",
+    ".world.inputs": "Axes Inputs Request Sample VisitorInput",
+    ".world.kinds": "Kind Numbers",
+    ".world.measures": "Color Scale Seconds",
+    ".world.node": "Node",
+    ".world.scope": "Site",
+    ".world.space": "Space",
+    ".world.surfaces": "Hit",
+    ".world.transform": "Transform",
+    ".world.visitors": "Visitor",
+    ".world.world": "World",
 }
-_MODULES = {name: module for module, names in _HOMES.items() for name in names.split()}
-
-if not TYPE_CHECKING:
-    __all__ = sorted(_MODULES)
-
-    def __getattr__(name: str) -> Any:
-        if name not in _MODULES:
-            raise AttributeError(f"module 'xpy' has no attribute '{name}'")
-        globals()[name] = getattr(import_module(f"xpy.{_MODULES[name]}"), name)
-        return globals()[name]
-
-    def __dir__() -> list[str]:
-        return __all__
+lazy.export(__name__, _HOMES)

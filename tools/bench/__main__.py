@@ -4,6 +4,7 @@ The groups are loading, stepping, drawing, solids, effects, shadows, motions and
 their peers are in the `bench` extra. Exits 1 if a goal is missed. Run it on an idle machine.
 """
 
+import os
 import sys
 from importlib import import_module
 
@@ -22,6 +23,8 @@ def main(names: list[str]) -> int:
     if not set(names) <= set(GROUPS):
         print(__doc__, file=sys.stderr)
         return 2
+    # As the command does. The peers get one thread too.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     missed = False
     print("| What | xpy | Peer | Ratio | Goal |\n|---|---|---|---|---|")
     for name in names or GROUPS:

@@ -8,13 +8,25 @@ bones, each morph target has a row that begins with its weight.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from xpy.geometry.arrays import Array
 from xpy.geometry.matrices import IDENTITY, compose
 from xpy.geometry.rotations import from_quaternion, slerp
+
+
+class Outline(NamedTuple):
+    """The file's own tree of objects, parents first, for posing its joints by name."""
+
+    names: Sequence[str]
+    parents: Sequence[int]
+    """-1 for none."""
+    places: Array
+    """(N, 3), at rest."""
+    followed: Sequence[int]
+    """The object that each joint follows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +41,7 @@ class Skeleton:
     """(J,) the bone that each joint follows."""
     binds: Array
     """(J, 4, 4) from the mesh to each joint's bone."""
+    outline: Outline
 
     def joints(self, state: Array) -> Array:
         translate, rotate, scale = state[: 3 * len(self.parents)].reshape(-1, 3, 4).swapaxes(0, 1)
@@ -44,7 +57,8 @@ class Skeleton:
     def turned(self, turn: Array) -> "Skeleton":
         """The skeleton for the same meshes after the 4x4 rotation `turn`."""
         offsets = np.where((self.parents < 0)[:, None, None], turn @ self.offsets, self.offsets)
-        return replace(self, offsets=offsets, binds=self.binds @ turn.T)
+        outline = self.outline._replace(places=self.outline.places @ turn[:3, :3].T)
+        return replace(self, offsets=offsets, binds=self.binds @ turn.T, outline=outline)
 
     @cached_property
     def _leaps(self) -> list[Array]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xpy.geometry.arrays import Array
-from xpy.geometry.matrices import IDENTITY, compose
+from xpy.geometry.matrices import IDENTITY
 from xpy.geometry.rotations import from_euler
 from xpy.world.rows import Rows
 
@@ -25,7 +25,8 @@ class Transforms(Rows):
     """
 
     parent: Array
-    translate: Array
+    given: Array
+    """Translate, rotate and scale."""
     linear: Array
     offset: Array
     turn: Array
@@ -39,7 +40,7 @@ class Transforms(Rows):
     def __init__(self) -> None:
         zero, eye = np.zeros(3), np.eye(3)
         super().__init__(
-            parent=-1, translate=zero, linear=eye, offset=zero, turn=eye,
+            parent=-1, given=[0.0] * 6 + [1.0] * 3, linear=eye, offset=zero, turn=eye,
             local=IDENTITY, world=IDENTITY, stamp=0, followers=0,
         )  # fmt: skip
         self.take()
@@ -117,7 +118,8 @@ class Transforms(Rows):
             plan = self._plan(np.array(sorted(self._moved)))
             self._moved.clear()
             for rows, parents in plan.levels:
-                self.world[rows] = np.clip(self.world[parents] @ self.local[rows], -1e18, 1e18)
+                placed = self.world[parents] @ self.local[rows]
+                self.world[rows] = np.minimum(np.maximum(placed, -1e18), 1e18)
         self.revision += 1
         self.stamp[plan.rows] = self.revision
         self.stirred |= int(np.bitwise_or.reduce(self.followers[plan.rows]))
@@ -125,13 +127,15 @@ class Transforms(Rows):
     def _compose(self) -> None:
         if self._given:
             rows, parts = np.array(list(self._given)), np.array(list(self._given.values()))
-            self.translate[rows] = parts[:, :3]
-            self.linear[rows] = from_euler(parts[:, 3:6]) * parts[:, None, 6:]
+            # Most of what moves only slides, and the sines would be most of its cost.
+            if (self.given[rows, 3:] != parts[:, 3:]).any():
+                self.linear[rows] = from_euler(parts[:, 3:6]) * parts[:, None, 6:]
+            self.given[rows] = parts
             self._stale.update(self._given)
             self._given.clear()
         rows = np.array(list(self._stale))
-        shift = self.translate[rows] + self.offset[rows]
-        self.local[rows] = compose(shift, self.turn[rows] @ self.linear[rows])
+        self.local[rows, :3, 3] = self.given[rows, :3] + self.offset[rows]
+        self.local[rows, :3, :3] = self.turn[rows] @ self.linear[rows]
         self._moved |= self._stale
         self._stale.clear()
 

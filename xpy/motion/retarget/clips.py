@@ -5,8 +5,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+import xpy.motion
 from xpy.motion import puppet
-from xpy.motion.files import load
 from xpy.motion.motion import Motion
 
 _paths: WeakKeyDictionary[Motion, Path] = WeakKeyDictionary()
@@ -27,10 +27,10 @@ def path_of(motion: Motion) -> Path | None:
 def _read(path: Path, skeleton: Path | None) -> Motion:
     if path.suffix.lower() == puppet.SUFFIX:
         return puppet.perform([puppet.Queued(puppet.read_move(path))], ring=True)
-    motion = load(path, skeleton)
+    motion = xpy.motion.load(path, skeleton)
     inner = motion.skeleton.parents >= 0
     bones = np.linalg.norm(motion.skeleton.offsets[inner], axis=1).sum()
     if np.linalg.norm(motion[:1].translations()[0, inner], axis=1).sum() < 0.3 * bones:
         # Taken as they stand, its position channels would crush it to a point.
-        return load(path, skeleton, add_offsets=True)
+        return xpy.motion.load(path, skeleton, add_offsets=True)
     return motion

@@ -1,5 +1,4 @@
 """An armature that plays motions."""
-# ruff: noqa: SLF001
 
 from collections.abc import Sequence
 from typing import Any, Literal, Self

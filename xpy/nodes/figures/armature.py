@@ -20,7 +20,7 @@ from xpy import (
     state,
     watch,
 )
-from xpy.motion import AssetError, Motion, MotionError
+from xpy.motion import Motion, MotionError
 from xpy.motion.retarget import NameMap, Rig, rig_of, skin_of
 from xpy.nodes.figures.figure import Figure, joints_in, resting, written_rig
 from xpy.nodes.figures.joint import Joint
@@ -68,7 +68,7 @@ class Armature(Transform):
             rig = self._rig()
             if self.names:
                 self._name_map = read_name_map(self.names, checker, self._known_rigs(rig))
-        except (MotionError, AssetError) as error:
+        except MotionError as error:
             checker.error(f"this model cannot be posed: {error}.", "model")
             self.model = None
             return

@@ -1,5 +1,4 @@
 """Looks at something from outside, as a film does."""
-# ruff: noqa: SLF001
 
 import math
 from itertools import product

@@ -1,5 +1,4 @@
 """Something to drag from afar."""
-# ruff: noqa: SLF001
 
 from typing import Any, Self
 

@@ -1,5 +1,4 @@
 """A place in an armature that turns and slides."""
-# ruff: noqa: SLF001
 
 from typing import TYPE_CHECKING
 

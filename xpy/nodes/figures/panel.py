@@ -1,5 +1,4 @@
 """Lays controls out over the picture, and hands them the pointer and the keys."""
-# ruff: noqa: SLF001
 
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, Self

@@ -1,5 +1,4 @@
 """Turns the joints above one, so that it goes to a place."""
-# ruff: noqa: SLF001
 
 from typing import TYPE_CHECKING
 

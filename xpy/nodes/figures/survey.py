@@ -1,5 +1,4 @@
 """An actor's whole clip at once, for what traces it or frames it."""
-# ruff: noqa: SLF001
 
 import numpy as np
 

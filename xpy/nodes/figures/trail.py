@@ -1,5 +1,4 @@
 """What a moving thing leaves behind it."""
-# ruff: noqa: SLF001
 
 from collections import deque
 from functools import lru_cache

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from xpy.assets.animation import Channel, Clip, Skeleton
+from xpy.assets.animation import Channel, Clip, Outline, Skeleton
 from xpy.assets.models.gltf.document import Document, Json
 from xpy.assets.models.gltf.tree import PLACEMENTS, Tree
 from xpy.assets.models.surface import Surface
@@ -22,6 +22,7 @@ class Rigging:
         self._document, self._tree = document, tree
         self._bones = {node: bone for bone, node in enumerate([None, *tree.movers])}
         self._joints: list[tuple[int, Array]] = []
+        self._followed: list[int] = []
         self._skins: dict[int, int] = {}
         self._rigid: dict[int, int] = {}
         self._morphs: dict[int, range] = {}
@@ -54,6 +55,7 @@ class Rigging:
         if anchor.mover not in self._rigid:
             self._rigid[anchor.mover] = len(self._joints)
             self._joints.append((self._bones[anchor.mover], np.linalg.inv(rest)))
+            self._followed.append(anchor.mover)
         shape = len(surface.vertices), 4
         surface.joints = np.full(shape, self._rigid[anchor.mover], np.int32)
         surface.weights = np.broadcast_to(np.array([1, 0, 0, 0], np.float32), shape)
@@ -70,6 +72,17 @@ class Rigging:
             rest=np.concatenate([bones, np.outer(self._weights, (1, 0, 0, 0))]),
             bones=np.array([bone for bone, _ in self._joints], int),
             binds=np.array([bind for _, bind in self._joints]).reshape(-1, 4, 4),
+            outline=self._outline(),
+        )
+
+    def _outline(self) -> Outline:
+        tree = self._tree
+        numbers = {node: number for number, node in enumerate(tree.placed)}
+        return Outline(
+            names=[str(tree.nodes[node].get("name") or f"node{node}") for node in numbers],
+            parents=[numbers.get(tree.parents.get(node, -1), -1) for node in numbers],
+            places=np.array([matrix[:3, 3] for matrix in tree.placed.values()]),
+            followed=[numbers[node] for node in self._followed],
         )
 
     def clips(self) -> dict[str, Clip]:
@@ -104,6 +117,7 @@ class Rigging:
             for node, bind in zip(skin["joints"], binds, strict=True):
                 anchor = self._tree.anchors[node]
                 self._joints.append((self._bones[anchor.mover], anchor.matrix @ bind))
+                self._followed.append(node)
         return self._skins[index]
 
     def _channels(self, target: Json, animation: Json, index: int) -> Iterator[Channel]:

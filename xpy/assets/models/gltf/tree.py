@@ -29,13 +29,13 @@ class Tree:
         self._document = document
         self.nodes = document.all("nodes")
         document.draft.count("pieces", len(self.nodes))
-        self._parents: dict[int, int] = {}
+        self.parents: dict[int, int] = {}
         for number, node in enumerate(self.nodes):
             for child in node.get("children", ()):
                 document.item("nodes", child)
-                if self._parents.setdefault(child, number) != number:
+                if self.parents.setdefault(child, number) != number:
                     raise document.draft.damaged("one of its objects has two parents")
-        self._roots = [number for number in range(len(self.nodes)) if number not in self._parents]
+        self._roots = [number for number in range(len(self.nodes)) if number not in self.parents]
         order = self._below(self._roots, hidden=True)
         if len(order) < len(self.nodes):
             raise document.draft.damaged("one of its objects is inside itself")
@@ -60,7 +60,7 @@ class Tree:
                 local[number, :3] = np.reshape(matrix, (4, 4)).T[:3]
                 if number in animated:
                     self.rest[number] = _decomposed(local[number])
-            parent = self._parents.get(number, -1)
+            parent = self.parents.get(number, -1)
             above = self.anchors.get(parent) or Anchor(None, IDENTITY)
             self.placed[number] = self.placed.get(parent, IDENTITY) @ local[number]
             if number in animated:
