@@ -119,6 +119,13 @@ def test_rays_from_the_surface_and_of_no_length():
         assert made.raycast(start, (0, 0, 0)).fraction == 0.5
 
 
+def test_a_ray_reports_the_entity_of_the_very_face():
+    vertices, triangles = arrays(cube())
+    die = Solid.from_mesh(vertices, triangles, np.where((vertices[triangles, 2] > 0).all(1), 2, 1))
+    for made in (die, (die - die) | die):
+        assert [made.raycast((0, 0, z), (0, 0, 0)).entity for z in (1, -1)] == [2, 1]
+
+
 def test_a_sheet_blocks_from_both_sides():
     for side in (1, -1):
         for hit in (

@@ -31,7 +31,7 @@ def measure() -> Iterator[Result]:
     ours, peer = race(lambda: Solid.from_mesh(*mesh), lambda: _fcl_model(*mesh), rounds=3)
     yield Result(f"building a tree of {len(mesh[1]):,} triangles", ours, peer, "python-fcl", 2)
     yield Result("its peak memory", _peak(lambda: Solid.from_mesh(*mesh)), 100, "100 MB", 1, "MB")
-    yield _field(house, parts)
+    yield from _field(house, parts)
     yield _holes(house, parts)
     yield _collision(house, mesh)
     yield _ray(house, mesh)
@@ -60,11 +60,19 @@ def _each(call: Callable[[Any], object], items: list[Any]) -> Callable[[], None]
     return run
 
 
-def _field(house: Solid, parts: list[Any]) -> Result:
+def _field(house: Solid, parts: list[Any]) -> Iterator[Result]:
     poses, peer = list(building.poses(SIZE, 200)), building.PartByPart(parts, *building.FIELD)
     section = partial(house.section, _cylinder(building.FIELD))
-    ours, theirs = race(_each(section, poses), _each(peer.cut, poses), rounds=4)
-    return Result("a force field", ours / 200, theirs / 200, "manifold3d part by part", 1 / 10)
+
+    def draw(pose: Array) -> object:
+        cut = section(pose)
+        return cut.rest, cut.cap_faces
+
+    runners = _each(section, poses), _each(draw, poses), _each(peer.cut, poses)
+    ours, drawn, theirs = (seconds / len(poses) for seconds in race(*runners, rounds=4))
+    yield Result("a force field", ours, theirs, "manifold3d part by part", 1 / 10)
+    what = "the same, with its tiles and caps read out for drawing"
+    yield Result(what, drawn, theirs, "manifold3d part by part", None)
 
 
 def _holes(house: Solid, parts: list[Any]) -> Result:

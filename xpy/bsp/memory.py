@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 MOST_BYTES = 1 << 29
 """In any one pool."""
-_IDLE_BYTES = 1 << 22
+_IDLE_BYTES = 1 << 25
 _HEADROOM, _SPARE = 1.5, 128
 _NOWHERE = (1e100,) * 3 + (-1e100,) * 3
 _ADDRESS, _CAPACITY, _USED, _WANTED = range(4)
@@ -199,6 +199,10 @@ class Work(Block):
         self.head["array_type"], self.head["double_type"] = id(np.ndarray), id(np.dtype(float))
         self.spare = Block("solid")
         self.is_large = False
+
+    def _roomy(self, name: str, count: int) -> int:
+        """More yet, since each shortage starts the job again."""
+        return min(int(count * _HEADROOM**4) + 16 * _SPARE, self._limit(name))
 
     def run(self, solid: Block | None, job: Callable[..., T], *arguments: Any) -> T:
         """Runs a job that may change that solid, again and again until it has room."""

@@ -132,6 +132,7 @@ class Solid:
                 faces = block["faces"]
                 faces["look"][faces["count"] == 0] = faces["fill"][faces["count"] == 0] = -1
                 self._looks = self._looks.only(faces["look"], faces["fill"], block["nodes"]["fill"])
+            block.head["is_mixed"] |= b._block.head["is_mixed"]
             work["looks"] = self._looks.adopt(b._looks.moved(work.matrix))
         has_changed = editing.merge(block, b._block, work, _OPERATIONS[operation], is_added)
         if has_changed:
