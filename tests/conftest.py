@@ -31,7 +31,18 @@ def screen():
     xvfb = needs.program("Xvfb", "xvfb")
     ours, theirs = os.pipe()
     server = subprocess.Popen(
-        [xvfb, "-displayfd", str(theirs), "-screen", "0", "1400x900x24", "-nolisten", "tcp"],
+        # Left to choose, it would take :0, which programs assume is the desktop.
+        [
+            xvfb,
+            f":{100 + os.getpid() % 30000}",
+            "-displayfd",
+            str(theirs),
+            "-screen",
+            "0",
+            "1400x900x24",
+            "-nolisten",
+            "tcp",
+        ],
         pass_fds=[theirs],
         stderr=subprocess.DEVNULL,
     )

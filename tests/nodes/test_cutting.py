@@ -229,6 +229,5 @@ def test_checking_a_scene_never_waits_for_the_compiler():
 
 def test_a_round_hole_has_the_volume_of_its_prism(studio):
     bit = 'shape = cylinder, size = "1 1 2", rotate = "90 0 0", translate = "0 3 1.5"'
-    sides = len(np.unique(xpy.shape("cylinder").vertices[:, :2].round(5), axis=0).tolist()) // 2 * 2
     play = studio.play(f"{WALL}cutter(name = c, {bit})").send("c.blast")
-    assert volume(play) == 6 - 0.5 * sides * math.sin(math.tau / sides) / 8
+    assert volume(play) == 6 - 0.5 * 24 * math.sin(math.tau / 24) / 8

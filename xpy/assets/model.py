@@ -11,7 +11,7 @@ import numpy as np
 from xpy.assets.animation import Clip, Skeleton
 from xpy.assets.material import Material
 from xpy.geometry.arrays import Array, new_key
-from xpy.geometry.mesh import Mesh
+from xpy.geometry.mesh import Mesh, bounds_of
 
 
 @dataclass(frozen=True)
@@ -93,8 +93,7 @@ class Model:
     @cached_property
     def bounds(self) -> Array:
         """The low and the high corner, at rest."""
-        points = np.concatenate([np.zeros((0, 3)), *self.vertices()])
-        return np.array([points.min(0), points.max(0)]) if len(points) else np.zeros((2, 3))
+        return bounds_of(np.concatenate([np.zeros((0, 3), np.float32), *self.vertices()]))
 
 
 def _pose(skeleton: Skeleton, state: Array) -> Pose:

@@ -66,9 +66,14 @@ class Mesh:
     @cached_property
     def bounds(self) -> Array:
         """The low and the high corner."""
-        if not len(self.vertices):
-            return np.zeros((2, 3))
-        return np.array([self.vertices.min(0), self.vertices.max(0)], float)
+        return bounds_of(self.vertices)
 
 
 _WIDTHS = {"normals": 3, "uvs": 2, "second_uvs": 2, "colors": 4, "joints": 4, "weights": 4}
+
+
+def bounds_of(points: Array) -> Array:
+    """The low and the high corner; zeros for no points."""
+    # numpy is ten times quicker along rows than down three narrow columns.
+    rows = np.ascontiguousarray(points.T)
+    return np.array([rows.min(1), rows.max(1)], float) if len(points) else np.zeros((2, 3))

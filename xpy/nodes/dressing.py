@@ -9,8 +9,8 @@ from xpy import Image, Material, Model, Part, Texture, about, shape
 
 
 @cache
-def plain_shape(name: str) -> Model:
-    return Model((Part(shape(name), Material(two_sided=name == "plane")),))
+def plain_shape(name: str, sides: int = 48) -> Model:
+    return Model((Part(shape(name, sides), Material(two_sided=name == "plane")),))
 
 
 @lru_cache(1024)

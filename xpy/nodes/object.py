@@ -74,6 +74,7 @@ class Object(Grabber):
     _began: float = state(0.0)
     _at: float = state(0.0)
     _carving: Carving | None = state(None)
+    _sides = 48
     _is_large = False
     """Whether it stays in tiles, since changing over would stall a frame."""
 
@@ -152,7 +153,7 @@ class Object(Grabber):
     def _model(self) -> Model | None:
         if self.file or not (self.shape or not self.children):
             return self.file
-        return plain_shape(self.shape or "box")
+        return plain_shape(self.shape or "box", self._sides)
 
     @watch("file", "shape", "size", "color", "opacity", "texture", "tiles", "unlit", "up", "drawn")
     def _show(self) -> None:

@@ -65,13 +65,17 @@ def meshes_of(*groups: Faces) -> dict[int, Mesh]:
         return {}
     materials = np.concatenate([faces.materials for faces in groups])
     columns = {
-        name: np.concatenate([getattr(faces, name) for faces in groups])
+        name: np.concatenate([getattr(faces, name) for faces in groups], dtype=np.float32)
         for name in ("triangles", "normals", "uvs", "colors")
         if getattr(groups[0], name) is not None
     }
     meshes = {}
-    for material in np.unique(materials).tolist():
-        own = {n: c[materials == material].reshape(-1, c.shape[2]) for n, c in columns.items()}
+    used = np.flatnonzero(np.bincount(materials)).tolist()
+    for material in used:
+        chosen = materials == material if used[1:] else slice(None)
+        own = {
+            name: column[chosen].reshape(-1, column.shape[2]) for name, column in columns.items()
+        }
         meshes[material] = Mesh(*_soup(own.pop("triangles")), **own)
     return meshes
 

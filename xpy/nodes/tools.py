@@ -14,6 +14,8 @@ class Tool(Object):
     target: Node | None = attribute(
         None, "It acts on the objects in this node alone. With none, on all that are `cuttable`."
     )
+    # Each of its faces is left behind in a wall, and costs in every later cut and shadow.
+    _sides = 24
 
     def check(self, checker: Checker) -> None:
         super().check(checker)

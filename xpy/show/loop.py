@@ -19,7 +19,7 @@ from xpy.show.scripted import ScriptedVisitor
 from xpy.show.visit import Step, Visit
 from xpy.world.frame import Frame, Overlay
 from xpy.world.inputs import Inputs, Request, to_ticks
-from xpy.world.inspection import can_quit
+from xpy.world.inspection import may_send
 from xpy.world.world import World
 
 INTERRUPTED = 130
@@ -92,7 +92,7 @@ class _Loop:
         options, outputs = self._options, self._outputs
         visitor = ScriptedVisitor(self._world, steps)
         paced = options.realtime or not options.headless
-        open_ended = not options.visit and (options.realtime or can_quit(self._world))
+        open_ended = not options.visit and (options.realtime or may_send(self._world, "quit"))
         pacer = _Pacer()
         while not self._stopped.is_set():
             inputs = visitor.next()

@@ -18,7 +18,7 @@ from xpy.show.options import Options
 from xpy.show.writers import Trace, write_dump, writing
 from xpy.world.frame import Frame, Happening, Overlay, Printed, Quit
 from xpy.world.inputs import STEP, TICKS_PER_SECOND
-from xpy.world.inspection import sounds
+from xpy.world.inspection import may_send, sounds
 from xpy.world.kinds import spell
 from xpy.world.world import World
 
@@ -144,7 +144,7 @@ class Outputs:
 def _may_cast(world: World) -> bool:
     """Whether a light has shadows though it may be off, or a link could give it some."""
     lights = [node for node in world.nodes if isinstance(node, Light)]
-    return any(light.shadows for light in lights) or "shadows" in world._messages_named  # noqa: SLF001
+    return any(light.shadows for light in lights) or may_send(world, "shadows")
 
 
 def _narrate(happening: Happening) -> None:

@@ -59,8 +59,8 @@ def sounds(world: World) -> Sequence[Sound]:
     return world._library.all(Sound)
 
 
-def can_quit(world: World) -> bool:
-    return "quit" in world._messages_named
+def may_send(world: World, message: str) -> bool:
+    return message in world._messages_named
 
 
 def wand_target(world: World, start: Array, end: Array) -> tuple[float, bool] | None:

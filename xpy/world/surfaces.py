@@ -9,6 +9,7 @@ import numpy as np
 from xpy.assets.model import Model, Pose
 from xpy.geometry.arrays import Array, Vector
 from xpy.geometry.matrices import inverse, transform_boxes, transform_points
+from xpy.geometry.mesh import bounds_of
 from xpy.geometry.triangles import Triangles
 from xpy.world.boxes import BoxTable
 from xpy.world.drawings import Drawing
@@ -127,8 +128,7 @@ class Surfaces(BoxTable):
         self.most_triangles = max(self.most_triangles, foresee(drawing.model))
         if drawing.pose is None or not drawing.record.blocks:
             return drawing.model.bounds
-        points = np.concatenate(drawing.model.vertices(drawing.pose))
-        return np.array([points.min(0), points.max(0)])
+        return bounds_of(np.concatenate(drawing.model.vertices(drawing.pose)))
 
     def _place(self, rows: Array) -> None:
         super()._place(rows)
