@@ -19,7 +19,7 @@ def merge(a: Block, b: Block, work: Work, operation: int, is_added: bool) -> boo
             break
         except Full:
             work.make_room(a)
-    work.run(None, replace, solid, scratch)
+    replace(solid, scratch)
     work.run(a, plant, solid, scratch, 0)
     # The merge is complete, and does not depend on there being room to tidy up.
     try:

@@ -134,10 +134,14 @@ class Solid:
                 self._looks = self._looks.only(faces["look"], faces["fill"], block["nodes"]["fill"])
             block.head["is_mixed"] |= b._block.head["is_mixed"]
             work["looks"] = self._looks.adopt(b._looks.moved(work.matrix))
-        has_changed = editing.merge(block, b._block, work, _OPERATIONS[operation], is_added)
+        return self._apply(b._block, work, _OPERATIONS[operation], is_added)
+
+    def _apply(self, other: Block, work: Work, operation: int, is_added: bool) -> bool:
+        has_changed = editing.merge(self._block, other, work, operation, is_added)
         if has_changed:
             self._changed()
-        work.rest()
+        if work.is_large:
+            work.rest()
         return has_changed
 
     def _changed(self) -> None:
@@ -146,7 +150,8 @@ class Solid:
 
     def subtract(self, b: "Solid", matrix: ArrayLike) -> bool:
         """Cuts b out of it, in place, and says whether anything changed."""
-        return self.merge(b, matrix, "subtract")
+        work, other = _placing(matrix), b._block.copy() if b is self else b._block
+        return self._apply(other, work, layout.SUBTRACT, False)
 
     def _merged(self, b: "Solid", operation: Operation) -> "Solid":
         if not isinstance(b, Solid):

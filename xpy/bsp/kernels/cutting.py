@@ -23,8 +23,10 @@ from xpy.bsp.kernels.records import Record, append, entry, helper, need, solid_a
 from xpy.bsp.kernels.snapping import snap
 from xpy.bsp.kernels.sorting import alike, is_beyond, node_around, rule, sort_face
 from xpy.bsp.kernels.surface import gather
+from xpy.bsp.kernels.tree import leaf_at
 from xpy.bsp.kernels.vectors import (
     SAME,
+    centre,
     inverse_of,
     most,
     moved_box,
@@ -164,8 +166,11 @@ def cut(solid: int, other: int, spare: int, work: int, operation: int, is_added:
         gather(a, w, everywhere, SAME, everywhere)
     elif b.buckets[0].count:
         gather(a, w, box, inverse, inner)
-    if not (w.found.used or operation in (ADD, TOGGLE) or touch(a.nodes[0].box, box)):
-        return 0
+    if not w.found.used and operation != ADD and operation != TOGGLE:
+        # With no face near, b is all inside or all outside.
+        middle = centre(box)
+        if not touch(leaf_at(a.nodes, 0, middle).box, middle + middle):
+            return 0
     place(b, placed, affine, margin)
     snap(a, b, placed, w, inverse, grain)
     for i in range(w.found.used):
@@ -195,4 +200,5 @@ def cut(solid: int, other: int, spare: int, work: int, operation: int, is_added:
     if operation != SECTION:
         need(a.points, finish_pieces(w))
         need(a.faces, w.pieces.used)
+        need(w.found, w.hidden.used + w.pieces.used)
     return w.hidden.used + w.pieces.used  # type: ignore[no-any-return]

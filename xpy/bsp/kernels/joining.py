@@ -70,11 +70,11 @@ def _absorb(points: Pool, one: Record, other: Record, slack: float) -> bool:
 
 
 @helper
-def _signature(points: Pool, piece: Record, cell: float) -> int:
+def _signature(points: Pool, piece: Record, scale: float) -> int:
     """A bit for each corner. Pieces that share an edge have two bits in common."""
     bits = 0
     for i in range(piece.start, piece.start + piece.count):
-        bit = 1 << (int(dot(points[i], ASKEW) / cell) & 0xFFFFFFF) % 31
+        bit = 1 << (int(dot(points[i], ASKEW) * scale) & 0xFFFFFFF) % 31
         if bits & bit:
             return 0x7FFFFFFF
         bits |= bit
@@ -84,13 +84,13 @@ def _signature(points: Pool, piece: Record, cell: float) -> int:
 @helper
 def join(w: Record, first: int, kinds: int) -> None:
     """Joins neighbours among the pieces from `first` on, if their kind's bit is set in `kinds`."""
-    pieces, kept, cell = w.pieces, first, 1e4 * w.rounding
+    pieces, kept, scale = w.pieces, first, 1e-4 / w.rounding
     for i in range(first, pieces.used):
         piece = pieces[i]
         if not piece.count:
             continue
         k = kept - 1 if kinds >> piece.kind & 1 else -1
-        piece.next = _signature(w.points, piece, cell)
+        piece.next = _signature(w.points, piece, scale)
         while k >= first and k >= kept - _WINDOW:
             other = pieces[k]
             shared = piece.next & other.next
@@ -105,7 +105,7 @@ def join(w: Record, first: int, kinds: int) -> None:
             ):
                 kept -= 1
                 pieces[k] = pieces[kept]
-                k, piece.next = kept, _signature(w.points, piece, cell)
+                k, piece.next = kept, _signature(w.points, piece, scale)
             k -= 1
         pieces[kept] = piece
         kept += 1
