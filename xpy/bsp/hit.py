@@ -1,5 +1,6 @@
 """What a ray or a sweep finds."""
 
+from collections.abc import Iterable
 from struct import Struct
 
 import numpy as np
@@ -15,9 +16,7 @@ class Hit:
     # Its numbers stay packed until they are asked for, since unpacking them all would take a good
     # part of the time that a ray does.
     __slots__ = ("_packed",)
-
-    def __init__(self, fraction: float, entity: int, *point_and_normal: float) -> None:
-        self._packed = _NUMBERS.pack(fraction, entity, *point_and_normal)
+    _packed: bytes
 
     @property
     def fraction(self) -> float:
@@ -40,3 +39,9 @@ class Hit:
     def __repr__(self) -> str:
         names = "fraction", "entity", "point", "normal"
         return f"Hit({', '.join(f'{name}={getattr(self, name)}' for name in names)})"
+
+
+def make_hit(fraction: float, entity: int, point: Iterable[float], normal: Iterable[float]) -> Hit:
+    hit = Hit()
+    hit._packed = _NUMBERS.pack(fraction, entity, *point, *normal)  # noqa: SLF001
+    return hit

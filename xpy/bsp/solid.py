@@ -12,7 +12,7 @@ from numpy import ndarray
 from numpy.typing import ArrayLike
 
 from xpy.bsp import editing
-from xpy.bsp.hit import Hit
+from xpy.bsp.hit import Hit, make_hit
 from xpy.bsp.kernels import layout
 from xpy.bsp.kernels.layout import NO_PAIR, SEVERAL, SHEETS, Full
 from xpy.bsp.looks import Faces, Looks, corners_of
@@ -32,7 +32,6 @@ _OPERATIONS = {
     "toggle": layout.TOGGLE,
 }
 _IDENTITY = np.eye(4)
-_blank = object.__new__
 
 
 class Solid:
@@ -212,7 +211,7 @@ class Solid:
         except Full:
             work.grow()
             return self.raycast(start, end)
-        hit = _blank(Hit)
+        hit = Hit()
         hit._packed = work.struck.tobytes()
         return hit
 
@@ -241,10 +240,10 @@ class Solid:
         if overlaps:
             middle = work.matrix[:3, :3] @ b.bounds.mean(0) + work.matrix[:3, 3]
             back = -np.array(way) / np.linalg.norm(way) if any(way) else (0.0, 0.0, 1.0)
-            return Hit(0.0, overlaps[0][0], *middle, *back)
+            return make_hit(0.0, overlaps[0][0], middle, back)
         operands = self._address, b._address, work.spare.address, work.address
         hit = work.run(None, kernels.sweep, *operands, *way)
-        return None if hit is None else Hit(*hit[:2], *hit[2], *hit[3])
+        return None if hit is None else make_hit(*hit)
 
 
 def _placing(matrix: Any) -> Work:
