@@ -9,6 +9,7 @@ import pytest
 
 import needs
 from motion.figures import apart, close, stroll
+from motion.plain_acclaim import far_ends
 from xpy import motion as library
 from xpy.motion import load, measure, save
 
@@ -50,6 +51,18 @@ def test_and_again_after_conversion_both_ways(name, tmp_path):
     matches(acclaim if name.endswith("amc") else again, name)
     assert (again.skeleton.names, again.rate) == (motion.skeleton.names, pytest.approx(motion.rate))
     close(by_pybvh(tmp_path / "b.bvh"), motion.placement().origins, 1e-4 * measure(motion).height)
+
+
+@pytest.mark.parametrize("name", [*NAMES.split(), "stroll"])
+def test_a_strict_reader_finds_every_joint_in_the_acclaim_that_we_write(name, tmp_path):
+    motion = stroll() if name == "stroll" else sample(name)
+    motion = motion[:: max(len(motion) // 3, 1)]
+    save(motion, tmp_path / "a.amc")
+    ends, acclaim = far_ends(tmp_path / "a.amc"), load(tmp_path / "a.amc")
+    theirs, near = np.stack([ends[it] for it in acclaim.skeleton.names], 1), 1e-5
+    close(theirs, acclaim.positions(), near * measure(motion).height)
+    gaps = np.linalg.norm(motion.positions()[:, :, None] - theirs[:, None], axis=-1).max(0)
+    assert gaps.min(1).max() < near * measure(motion).height
 
 
 def test_pybvh_reads_what_we_write(tmp_path):
