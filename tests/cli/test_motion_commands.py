@@ -171,6 +171,7 @@ def test_limit(run, tmp_path):
     ("words", "status", "said"),
     [
         ("info none.bvh", 1, "none.bvh: there is no such file"),
+        ("convert mine.puppet b.bvh", 1, "xpy puppet FILE --out"),
         ("positions leg.amc --skeleton a.bvh", 1, "a.bvh, line 1: expected a section"),
         ("convert a.bvh nowhere/b.bvh", 1, "no folder"),
         ("markers a.bvh a.bvh t.csv", 1, "a.bvh, line 1"),

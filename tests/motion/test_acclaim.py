@@ -260,3 +260,26 @@ def test_a_failed_write_leaves_the_old_files_whole(
     with pytest.raises(AssetError, match=rf"a\{failing}: it cannot be written \(No space"):
         save(motion, tmp_path / name)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == old
+
+
+def test_the_skeleton_of_a_subjects_trials_is_not_written_over(put):
+    asf, trial = put("02.asf", ASF), put("02_01.amc", AMC)
+    before, out = load(trial).positions(), asf.with_suffix(".amc")
+    with pytest.raises(AssetError, match=r'"02\.asf", which "02_01\.amc" needs'):
+        save(stroll(), out)
+    close(load(trial).positions(), before)
+    assert not out.exists()
+    put("02_01.asf", ASF)
+    save(stroll(), out)
+    put("02_02.amc", out.read_text())
+    save(stroll()[:5], out)
+    assert len(load(out)) == 5
+
+
+def test_a_folder_that_takes_no_files_is_not_said_to_be_missing(tmp_path, monkeypatch):
+    def refuse(path):
+        raise FileNotFoundError(2, "No such file or directory")
+
+    monkeypatch.setattr("xpy.motion.formats.writing.replacing", refuse)
+    with pytest.raises(AssetError, match="it cannot be written"):
+        save(stroll(), tmp_path / "a.amc")

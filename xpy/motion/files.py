@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -60,6 +60,8 @@ def load(
             motion = read_amc(source, read_asf(bones))
         elif suffix == ".keys":
             motion = read_keys(source).to_motion()
+        elif suffix == ".puppet":
+            raise source.fault('make it into a motion first, with "xpy puppet FILE --out NEW.bvh"')
         elif suffix in _OTHER_FORMATS:
             raise source.fault("motions are read from BVH, or from AMC with ASF; export it as BVH")
         else:
@@ -78,7 +80,7 @@ def skeleton_for(path: Path) -> Path:
     source = Source(path)
     text, folder, stem = source.text(), path.parent, path.stem
     named = re.match(r"#!OML:ASF\s(?:.*[\\/])?(.*\.asf)", text[:1024], re.IGNORECASE)
-    for name in (f"{stem}.asf", f"{stem.rpartition('_')[0]}.asf", named[1] if named else ""):
+    for name in (f"{stem}.asf", f"{_subject(path)}.asf", named[1] if named else ""):
         if found := find_file(folder, name.strip()):
             return found
     raise source.fault(f'its skeleton "{stem}.asf" is not beside it; name one with --skeleton')
@@ -107,11 +109,31 @@ def save(motion: Motion | Keys, path: PathName) -> None:
             write_file(path, bvh_text(motion))
         elif suffix == ".amc":
             asf, amc = acclaim_texts(motion)
+            _spare_trials(path, asf)
             write_pair(skeleton_beside(path), asf, path, amc)
         elif suffix in (".glb", ".gltf"):
             export_gltf(motion, path)
         else:
             raise MotionError(f"end its name in one of {', '.join(SUFFIXES)}, to say its format")
+
+
+def _spare_trials(path: Path, asf: str) -> None:
+    """Nobody who saves 02.amc means to replace the 02.asf that 02_01.amc is read with."""
+    skeleton, folder = skeleton_beside(path), path.parent
+    with suppress(OSError):
+        if not skeleton.is_file() or skeleton.read_bytes() == asf.encode(errors="replace"):
+            return
+        for trial in sorted(folder.iterdir()):
+            is_trial = trial.suffix.lower() == ".amc" and _subject(trial) == path.stem
+            if is_trial and not find_file(folder, f"{trial.stem}.asf"):
+                raise MotionError(
+                    f'its skeleton would replace "{skeleton.name}", which "{trial.name}" needs;'
+                    " choose another name"
+                )
+
+
+def _subject(trial: Path) -> str:
+    return trial.stem.rpartition("_")[0]
 
 
 def export_gltf(

@@ -49,9 +49,9 @@ def _draft(path: Path, pieces: Iterable[str | bytes]) -> Iterator[None]:
 def _naming(path: Path) -> Iterator[None]:
     try:
         yield
-    except FileNotFoundError:
-        raise AssetError(path, f'there is no folder "{path.parent}" to write it in') from None
     except BrokenPipeError:
         raise
     except OSError as error:
+        if isinstance(error, FileNotFoundError) and not path.parent.is_dir():
+            raise AssetError(path, f'there is no folder "{path.parent}" to write it in') from None
         raise AssetError(path, f"it cannot be written ({error.strerror})") from None
