@@ -1,24 +1,29 @@
 """`xpy motion info`, `positions` and `convert`."""
 
 import sys
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from xpy.cli.motion_flags import AddOffsets, Asf, File, Out, Rate, Up, read, refusing, span, write
+from xpy.cli.motion_flags import (
+    AddOffsets,
+    Asf,
+    File,
+    Form,
+    Out,
+    Rate,
+    Up,
+    read,
+    refusing,
+    span,
+    write,
+)
 from xpy.show import terminal
 
 if TYPE_CHECKING:
     from xpy.motion import Skeleton
 
 _DEEPEST_INDENT = 20
-
-
-class Form(StrEnum):
-    EULER = "euler"
-    QUATERNION = "quaternion"
-    EXPONENTIAL = "exponential"
 
 
 def info(

@@ -23,6 +23,12 @@ class Axis(StrEnum):
     Z = "z"
 
 
+class Form(StrEnum):
+    EULER = "euler"
+    QUATERNION = "quaternion"
+    EXPONENTIAL = "exponential"
+
+
 class Curve(StrEnum):
     EULER = "euler"
     SLERP = "slerp"

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from xpy.cli.flags import Size, read_size, vet_output
+from xpy.cli.motion_flags import Form
 from xpy.cli.run import MAX_SECONDS, perform
 from xpy.show import terminal
 from xpy.show.options import Options, Tool
@@ -29,12 +30,6 @@ _HELP = (
 class Shot(StrEnum):
     PROFILE = "profile"
     FOLLOW = "follow"
-
-
-class Kinematics(StrEnum):
-    EULER = "euler"
-    QUATERNION = "quaternion"
-    EXPONENTIAL = "exponential"
 
 
 class Up(StrEnum):
@@ -62,7 +57,7 @@ def view(
     methods: Annotated[
         str, _option(metavar="LIST", help="Which ones.")
     ] = "euler,slerp,exponential,cubic",
-    kinematics: Annotated[Kinematics, _option(help="The form of rotation.")] = Kinematics.EULER,
+    kinematics: Annotated[Form, _option(help="The form of rotation.")] = Form.EULER,
     up: Annotated[Up | None, _option(help="The file's up axis, if it is guessed wrongly.")] = None,
     size: Size = "1280x720",
     headless: Annotated[bool, _option("--headless", help="Open no window.")] = False,
