@@ -27,7 +27,9 @@ def played(motion, rig):
     take = fit(motion, rig).trimmed
     times = np.linspace(0, len(take.rows) - 1, 12).round() / take.rate
     playing = Playing(Bare(rig), (Layer(take, speed=1, carries=1),), STANDING, {})
-    placed, offsets = Crowd([playing] * len(times)).pose(times)
+    placed, offsets, turns = Crowd([playing] * len(times)).pose(times)
+    if turns is not None:
+        placed[:, :, :3] = turns[:, None] @ placed[:, :, :3]
     points = np.einsum("tjab,jb->tja", placed[:, :-1, :3, :3], rig.rest) + placed[:, :-1, :3, 3]
     return (points + offsets[:, None]) / rig.height
 

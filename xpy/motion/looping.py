@@ -14,7 +14,7 @@ from xpy.motion.quaternions import between, exp, multiply, rotate
 from xpy.motion.stage import Stage, features
 
 # A cycle that turns by less than this was meant to go straight.
-_STRAIGHT = math.radians(20)
+STRAIGHT = math.radians(20)
 _COMPONENTS = 24
 
 
@@ -89,7 +89,7 @@ def loop(
     pose = Pose(cycle.quaternions(), cycle.translations())
     path, part = pose.translations[:, stage.joint], np.linspace(0, 1, len(cycle))
     angle = stage.heading(*pose.quaternions[[0, -1], stage.joint])
-    if in_place or abs(angle) < _STRAIGHT:
+    if in_place or abs(angle) < STRAIGHT:
         steps = rotate(
             stage.yaw(-angle * curves.lerp(part[:-1], part[1:], np.array(0.5))),
             np.diff(path, axis=0),

@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 import needs
+from motion.figures import stroll
 from nodes.figures.humanoid import person
-from xpy.motion import load
+from xpy.motion import Motion, exp, load, loop, multiply, rotate, save
+from xpy.nodes.figures import survey
 from xpy.world.inputs import STEP
 
 
@@ -31,6 +33,75 @@ def test_a_walk_travels_round_its_loop_or_keeps_to_its_spot(studio):
     assert play.times("a.looped") == [1.1, 2.2, 3.3] and play["b"].world_position == (0, 0, 0)
     play.send("a.rotate 0 0 180").wait(1.1)
     assert play["a"].world_position == pytest.approx((3 * stride, stride, 0), abs=0.03)
+
+
+def write_arc(studio, degrees=90, onward=1):
+    """Two strides that turn to the left. Gives their seconds."""
+    walk = loop(stroll(), repeats=2)
+    turns, slides = walk.quaternions().copy(), walk.translations().copy()
+    yaws = exp(np.radians(np.linspace(0, degrees, len(walk)))[:, None] * (0, 1, 0))
+    steps = rotate(yaws[1:], np.diff(slides[:, 0], axis=0)) * (onward, 1, onward)
+    turns[:, 0], slides[1:, 0] = multiply(yaws, turns[:, 0]), slides[0, 0] + steps.cumsum(0)
+    save(Motion.from_quaternions(walk.skeleton, walk.rate, turns, slides), studio.folder / "arc.bvh")  # fmt: skip
+    return walk.duration
+
+
+def heading(play, name="a"):
+    """Of its hips, in degrees to the left of -Y."""
+    left, right = (points(play, name)[play[name].rig.find(it + "UpperLeg")] for it in ("left", "right"))  # fmt: skip
+    return np.degrees(np.arctan2(*(left - right)[1::-1]))
+
+
+@pytest.mark.parametrize("figure", ["", "model = p.glb, scale = 2"])
+def test_a_turning_walk_goes_round_and_the_next_clip_goes_on_that_way(studio, figure):
+    lap = write_arc(studio)
+    studio.write("p.glb", person())
+    play = studio.play(f"actor(name = a, clip = arc.bvh, {figure})")
+    first, facing = points(play), heading(play)
+    assert abs(facing) < 10
+    assert heading(play.wait(lap)) == pytest.approx(facing + 90, abs=1)
+    assert np.linalg.norm(play.wait(lap)["a"].world_position) > 1.5
+    assert points(play.wait(2 * lap)) == pytest.approx(first, abs=0.01)
+    start = play.wait(lap).send("a.play walk").wait(0.5)["a"].world_position
+    x, y, _ = np.subtract(play.wait(1.1)["a"].world_position, start)
+    assert x > 1 and abs(y) < 0.02
+    assert points(play.send("a.reset")) == pytest.approx(first, abs=1e-4)
+
+
+def test_a_turning_walk_keeps_its_shape_its_trace_and_its_way_whatever_it_is_told(studio):
+    lap = write_arc(studio, 130)
+    play = studio.play("actor(name = a, clip = arc.bvh)\nactor(name = b, clip = arc.bvh)")
+    motion, frames = load(studio.folder / "arc.bvh"), [0, 20, 45]
+    ours = np.concatenate([points(play.send(f"a.seek {n / motion.rate}")) for n in frames])
+    theirs = motion[frames].positions().reshape(-1, 3)
+    apart, wanted = (np.linalg.norm(it[:, None] - it, axis=-1) for it in (ours, theirs))
+    assert apart == pytest.approx(wanted * apart.max() / wanted.max(), abs=1e-4)
+    play.send("a.seek 0").wait(2.4 * lap).send("a.seek 0.1", f"a.seek {play['b'].time}")
+    assert points(play.send("a.blend 1", "a.loop 0", "a.loop 1").wait(lap)) == pytest.approx(points(play, "b"), abs=1e-3)  # fmt: skip
+    traced = survey.joints(play["a"], np.array([play["a"].time]))[0, : len(motion.skeleton)]
+    matrix = survey.to_world(play["a"])
+    assert traced @ matrix[:3, :3].T + matrix[:3, 3] == pytest.approx(points(play), abs=1e-3)
+    for told in ("mix walk", "mixShare 0.2", "travel 0", "travel 1", "play clap", "stop"):
+        facing, place = heading(play), play["a"].world_position
+        play.send(f"a.{told}").step()
+        assert abs(heading(play) - facing) < 10
+        assert play["a"].world_position == pytest.approx(place, abs=0.05)
+    assert play.faults == []
+
+
+def test_a_turning_walk_mixed_with_a_straight_one_turns_less(studio):
+    lap = write_arc(studio)
+    play = studio.play("actor(name = a, clip = arc.bvh, mix = walk)")
+    facing, lap = heading(play), (lap + 1.1) / 2
+    assert heading(play.wait(2 * lap)) == pytest.approx(facing + 90, abs=1)
+
+
+@pytest.mark.parametrize(("onward", "travel"), [(0, 1), (1, 0)])
+def test_what_turns_on_its_spot_begins_each_lap_facing_the_front(studio, onward, travel):
+    lap = write_arc(studio, onward=onward)
+    play = studio.play(f"actor(name = a, clip = arc.bvh, travel = {travel})")
+    facing = heading(play)
+    assert heading(play.wait(lap)) == pytest.approx(facing, abs=1)
 
 
 def test_no_joint_jumps_whatever_it_is_told(studio):

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from xpy.geometry.arrays import Array
-from xpy.geometry.rotations import Y_UP_TO_Z_UP, normalized
+from xpy.geometry.rotations import Y_UP_TO_Z_UP, about, normalized
 from xpy.motion.kinematics import Placement, place
 from xpy.motion.motion import Motion
 from xpy.motion.quaternions import IDENTITY
@@ -71,6 +71,10 @@ class Rig:
         short = (name.rpartition(":")[2] for name in self.names)
         roles = (role for role in ROLES if role in self.body.roles)
         return list(dict.fromkeys([*roles, *short, *self.names]))
+
+    def yaw(self, radians: Array | float) -> Array:
+        """(..., 3, 3): turns to its left, about its own vertical."""
+        return about(self.stance[2], np.degrees(radians))
 
     def find(self, name: str) -> int | None:
         """The joint of that name, else the one with that role."""

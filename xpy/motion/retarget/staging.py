@@ -6,6 +6,7 @@ import numpy as np
 
 from xpy.geometry.arrays import Array
 from xpy.geometry.rotations import Y_UP_TO_Z_UP, normalized
+from xpy.motion.looping import STRAIGHT
 from xpy.motion.motion import Motion
 from xpy.motion.retarget.rig import (
     Rig,
@@ -37,6 +38,8 @@ def stage(motion: Motion, rig: Rig, up: Literal["y", "z"] | None) -> Array:
     hips = between_pair(body, points, "UpperLeg")
     beside = np.cross(above, hips[-1] - hips[0])
     is_walk = np.linalg.norm(beside) > 0.3 * rig.height and normalized(beside) @ left > 0.9
+    if is_walk and lefts[0] @ lefts[-1] < np.cos(STRAIGHT):
+        return standing(above, lefts[0])
     return standing(above, beside if is_walk else left)
 
 
@@ -66,3 +69,17 @@ def route_of(places: Array, rate: float) -> Array:
     bell = np.exp(-2 * np.linspace(-1, 1, 2 * reach + 1) ** 2)
     padded = np.pad(places, ((reach, reach), (0, 0)), "reflect", reflect_type="odd")
     return np.column_stack([np.convolve(axis, bell / bell.sum(), "valid") for axis in padded.T])
+
+
+def headings_of(lefts: Array, route: Array, rate: float, height: float) -> Array:
+    """Radians that a walk has turned to its left, without its sway. Anything else has none.
+
+    A dancer who ends sideways must face the front again, so only going forward counts.
+    """
+    angles = np.unwrap(np.arctan2(lefts[:, 1], lefts[:, 0]))
+    steps = np.diff(route, axis=0)
+    forward = (steps[:, 0] * np.sin(angles[1:]) - steps[:, 1] * np.cos(angles[1:])).sum()
+    is_walk = forward > max(0.3 * height, 0.8 * np.linalg.norm(steps, axis=1).sum())
+    if not is_walk or abs(angles[-1] - angles[0]) < STRAIGHT:
+        return np.zeros_like(angles)
+    return route_of(angles[:, None] - angles[0], rate)[:, 0]

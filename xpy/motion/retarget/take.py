@@ -7,13 +7,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from xpy.geometry.arrays import Array
-from xpy.geometry.rotations import to_quaternion
+from xpy.geometry.rotations import about, to_quaternion
 from xpy.motion.errors import MotionError
 from xpy.motion.motion import Form, Motion
 from xpy.motion.quaternions import IDENTITY, aligned, between, exp, multiply
 from xpy.motion.retarget.matching import Matching
-from xpy.motion.retarget.rig import Rig, rig_of
-from xpy.motion.retarget.staging import route_of, stage, stray_start
+from xpy.motion.retarget.rig import Rig, leftward, rig_of
+from xpy.motion.retarget.staging import headings_of, route_of, stage, stray_start
 
 MAX_JOINT_FRAMES = 20_000_000
 
@@ -39,7 +39,7 @@ class Take:
     rows: Array
     """(frames, ...) float32: each joint's quaternion, then each movable joint's shift."""
     route: Array
-    """(frames, 3)"""
+    """(frames, 4): a place, and then the radians turned to the left."""
     staging: Staging | None = None
     first: int = 0
     """How many frames at its start are no part of the motion."""
@@ -92,9 +92,9 @@ def fit(
         _piece(motion[start : start + step], form, own, world, rig, matching)
         for start in range(0, len(motion), step)
     ]
-    turns, shifts, lowest, middles = (np.concatenate(each) for each in zip(*pieces, strict=True))
+    turns, shifts, lowest, middles, lefts = map(np.concatenate, zip(*pieces, strict=True))
     first = stray_start(motion)
-    shift, route = np.zeros(3), np.zeros_like(middles)
+    shift, route, headings = np.zeros(3), np.zeros_like(middles), np.zeros(len(motion))
     if matching is None or matching.is_grounded:
         stood = rig.rest @ rig.stance.T
         floor = min(stood[:, 2].min(), (stood + rig.tips @ rig.stance.T)[:, 2].min())
@@ -104,19 +104,27 @@ def fit(
         shift[2] = floor - min(usual, rare + _MOST_SUNK * rig.height)
         shift = staged.shift if staged else shift
         route[first:, :2] = route_of(middles[first:, :2] - middles[first, :2], motion.rate)
+        headings[first:] = headings_of(lefts[first:], route[first:], motion.rate, rig.height)
     roots = [rig.parents[joint] < 0 for joint in rig.movable]
     shifts[:, roots] += (shift - route)[:, None]
+    if headings.any():
+        # The route does the turning, so the poses must not.
+        back, tops = about((0, 0, 1), np.degrees(-headings)), np.array(rig.parents) < 0
+        rest = rig.rest[tops] @ rig.stance.T
+        shifts[:, roots] = (shifts[:, roots] + rest) @ back.mT - rest
+        turns[:, tops] = multiply(to_quaternion(back)[:, None], turns[:, tops])
     turns[..., 1:] = turns[..., 1:] @ rig.stance
     columns = [aligned(turns), shifts @ rig.stance]
     rows = np.hstack([each.reshape(len(motion), -1) for each in columns], dtype=np.float32)
-    return Take(rig, motion.rate, rows, route @ rig.stance, Staging(own, world, shift), first)
+    route = np.column_stack([route @ rig.stance, headings])
+    return Take(rig, motion.rate, rows, route, Staging(own, world, shift), first)
 
 
 @lru_cache(64)
 def rest_take(rig: Rig) -> Take:
     """The figure standing as it was made."""
     row = np.concatenate([np.tile(IDENTITY, len(rig)), np.zeros(3 * len(rig.movable))])
-    return Take(rig, 1, row[None].astype(np.float32), np.zeros((1, 3)))
+    return Take(rig, 1, row[None].astype(np.float32), np.zeros((1, 4)))
 
 
 def check_size(motion: Motion, joints: int) -> None:
@@ -130,7 +138,7 @@ def _middle(rig: Rig) -> int:
 
 def _piece(
     motion: Motion, form: Form, own: Rig, world: Array, rig: Rig, matching: Matching | None
-) -> tuple[Array, Array, Array, Array]:
+) -> tuple[Array, Array, Array, Array, Array]:
     origins, rotations = motion.placement(form)
     turns, points = world @ rotations @ own.from_source, origins @ world.T
     if matching:
@@ -144,4 +152,5 @@ def _piece(
     ends = points[..., 2] + (turns[..., 2, :] * tips).sum(-1)
     lowest = np.minimum(points[..., 2], ends).min(1)
     local = to_quaternion(above.mT @ turns).astype(np.float32)
-    return local, shifts[:, rig.movable], lowest, points[:, _middle(rig)]
+    lefts = leftward(rig.body, points) if rig.body.is_whole else np.zeros((len(points), 3))
+    return local, shifts[:, rig.movable], lowest, points[:, _middle(rig)], lefts

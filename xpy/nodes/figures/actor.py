@@ -118,9 +118,11 @@ class Actor(Armature):
             batch.cache[Actor] = _crowds(batch.nodes)
         clocks = batch.clock
         for crowd, nodes, rows in batch.cache[Actor]:
-            placed, offsets = crowd.pose(clocks[rows])
+            placed, offsets, turns = crowd.pose(clocks[rows])
             batch.set_pose(crowd.playings[0].figure.skinned(placed), nodes)
             batch.set_offset(offsets, nodes)
+            if turns is not None:
+                batch.set_turn(turns, nodes)
             if crowd.seats:
                 offsets, turns = crowd.seated(placed)
                 batch.set_offset(offsets, crowd.seats.nodes)
@@ -221,6 +223,7 @@ class Actor(Armature):
         player = self._player
         # Stored again, so that its batch sees that something has changed.
         self._player = player
+        self.set_turn(player.playing.turn(self.clock))
         if not (is_smooth and player.is_moving):
             self.set_offset(player.playing.offset(self.clock))
             self._show(self._placings(), range(len(self._figure.rig)))

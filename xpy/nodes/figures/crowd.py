@@ -10,7 +10,7 @@ import numpy as np
 from xpy.motion import rotate
 from xpy.motion.retarget import Rig, limited
 from xpy.nodes.figures.figure import Seats
-from xpy.nodes.figures.layers import Playing, eased, skidded
+from xpy.nodes.figures.layers import Playing, eased, lapped, skidded
 
 _EYE = np.eye(4)[..., None]
 _PAIRS = [(a, b) for a in range(4) for b in range(a, 4)]
@@ -46,7 +46,8 @@ class Crowd:
         self._rates, self._lasts, self._laps = facts_of[:, 0], facts_of[:, 1], facts_of[:, 2:]
         numbers = np.array([layer[2:] for layer in layers], float).T
         self._at, self._since, self._speed, loops, self._began, self._ends = numbers[:6]
-        self._fade, self._weight, self._carries = np.maximum(numbers[6], 1e-9), *numbers[7:]
+        self._fade = np.maximum(numbers[6], 1e-9)
+        self._weight, self._carries, self._veers = numbers[7:]
         self._loops = (loops > 0) & (self._lasts > 0)
         self._depths = []
         for depth in range(depths.max() + 1):
@@ -58,21 +59,24 @@ class Crowd:
         self._journeys = [
             np.array(each) for each in zip(*(p.journey for p in playings), strict=True)
         ]
+        veers = (self._laps[:, 3] * self._carries).any()
+        self._into = np.linalg.pinv(self._journeys[1]) if veers else None
         self._read_bends()
         self._read_seats()
 
-    def pose(self, clocks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each actor's placings, (actors, joints + 1, 4, 4), and its offset."""
+    def pose(self, clocks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+        """Each actor's placings, (actors, joints + 1, 4, 4), offset and turn, unless none veers."""
         now = clocks[self._actors]
         rows, travelled = self._sample(now)
         local = _local(self._rig, self._mix(rows, now))
         if len(self._bent[0]):
             self._bend(local.transpose(0, 3, 1, 2))
-        anchors, axes, skids, began, fade = self._journeys
-        gone = skids * skidded(clocks - began, fade)[:, None]
+        anchors, axes, skids, began, fade, headings = self._journeys
+        gone = np.column_stack([skids * skidded(clocks - began, fade)[:, None], headings])
         for depth in self._depths:
             gone[depth.actors] += travelled[depth.slots]
-        return _chained(self._rig, local), anchors + (axes @ gone[..., None])[..., 0]
+        turns = None if self._into is None else axes @ self._rig.yaw(gone[:, 3]) @ self._into
+        return _chained(self._rig, local), anchors + (axes @ gone[:, :3, None])[..., 0], turns
 
     def seated(self, placed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The offsets and turns of the nodes in `seats`."""
@@ -88,14 +92,15 @@ class Crowd:
         share = (frames - before)[:, None]
         both = before[:, None] + (0, 1)
         rows = np.empty((len(now), 2, self._runs[0][0].rows.shape[1]), np.float32)
-        routes = np.empty((len(now), 2, 3))
+        routes = np.empty((len(now), 2, 4))
         for take, run in self._runs:
             take.rows.take(both[run], 0, rows[run], "clip")
             take.route.take(both[run], 0, routes[run], "clip")
         mixed = rows[:, 1] - rows[:, 0]
         mixed *= share.astype(np.float32)
         mixed += rows[:, 0]
-        route = routes[:, 0] + (routes[:, 1] - routes[:, 0]) * share + laps[:, None] * self._laps
+        part = routes[:, 0] + (routes[:, 1] - routes[:, 0]) * share
+        route = lapped(self._rig, self._laps, part, laps, self._veers)
         return mixed, route * self._carries[:, None]
 
     def _mix(self, rows: np.ndarray, now: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from xpy.motion.retarget import Take, rest_take
 from xpy.nodes.figures.figure import Figure
-from xpy.nodes.figures.layers import STANDING, Journey, Layer, Playing
+from xpy.nodes.figures.layers import STANDING, Journey, Layer, Playing, carried
 
 _MOST_FADING = _MOST_GESTURES = 6
 
@@ -70,12 +70,11 @@ class Player:
         self._plan(now, at, skids=True)
 
     def seek(self, now: float, at: float) -> None:
-        at = min(at, self.take.seconds)
-        there, here = (
-            sum(layer.travelled(now) for layer in self._layers(now, time))
-            for time in (at, self.time(now))
-        )
-        self._plan(now, at, self.playing.offset(now) + self.settings.axes @ (there - here))
+        # Once the laps so far are part of the journey, the same journey serves any time in this.
+        self._plan(now, self.time(now))
+        journey = self.playing.journey
+        self._plan(now, min(at, self.take.seconds))
+        self.playing = self.playing._replace(journey=journey)
 
     def gesture(self, now: float, take: Take, joint: int, fade: float) -> None:
         branch, fade = tuple(take.rig.branch(joint)), min(fade, take.seconds / 2)
@@ -92,7 +91,8 @@ class Player:
             # The two are stretched to one length, so that their steps fall together.
             speed *= length / both
         take, carries = self.take.looped if loop else self.take, travel * (1 - share)
-        main = self._main._replace(take=take, at=at, since=now, speed=speed, loops=loop)
+        veer = carries * take.route[-1, 3] + (travel * share * mix.route[-1, 3] if mix else 0)
+        main = self._main._replace(take=take, at=at, since=now, speed=speed, loops=loop, veer=veer)
         if not (mix and share):
             return [main._replace(carries=carries)]
         ratio = mix.seconds / length if length else 1
@@ -102,9 +102,7 @@ class Player:
             other._replace(weight=share, carries=travel * share),
         ]
 
-    def _plan(
-        self, now: float, at: float, place: np.ndarray | None = None, skids: bool = False
-    ) -> None:
+    def _plan(self, now: float, at: float, skids: bool = False) -> None:
         before, (figure, axes, *_) = self.playing, self.settings
         layers = self._layers(now, at)
         self._main = main = layers[0]
@@ -114,10 +112,12 @@ class Player:
         self._gestures = [layer for layer in self._gestures if now + 1e-6 < layer.ends]
         pile = (*self._fading, *layers, *self._gestures)
         after = Playing(figure, pile, STANDING, dict(figure.bends))
-        journey = before.journey._replace(axes=axes)
+        heading = before.heading(now) - carried(layers, now)[3]
+        axes, since = axes @ figure.rig.yaw(heading), before.journey.heading - heading
+        skid, began, fade = before.journey.skid, before.journey.began, before.journey.fade
+        skid = figure.rig.yaw(since) @ (before.velocity(now) if skids else skid)
         if skids:
-            skid = before.velocity(now) - after.velocity(now) if main.fade else STANDING.skid
-            journey = Journey(journey.anchor, axes, skid, now, main.fade)
-        place = before.offset(now) if place is None else place
-        anchor = place - axes @ after._replace(journey=journey).travelled(now)
+            skid, began, fade = (skid - after.velocity(now)) * bool(main.fade), now, main.fade
+        journey = Journey(STANDING.anchor, axes, skid, began, fade, heading)
+        anchor = before.offset(now) - after._replace(journey=journey).offset(now)
         self.playing = after._replace(journey=journey._replace(anchor=anchor))

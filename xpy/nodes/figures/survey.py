@@ -15,9 +15,10 @@ def subject(actor: Actor) -> tuple[object, ...]:
 def placings(actor: Actor, times: np.ndarray) -> np.ndarray:
     """(times, joints + 1, 4, 4) as the clip alone would have them, along its route."""
     layer = _layer(actor)._replace(speed=1)
-    placed, offsets = Crowd([Playing(actor._figure, (layer,), STANDING, {})] * len(times)).pose(
-        times
-    )
+    crowd = Crowd([Playing(actor._figure, (layer,), STANDING, {})] * len(times))
+    placed, offsets, turns = crowd.pose(times)
+    if turns is not None:
+        placed[:, :-1, :3] = turns[:, None] @ placed[:, :-1, :3]
     placed[:, :-1, :3, 3] += offsets[:, None]
     return placed
 
@@ -33,8 +34,9 @@ def joints(actor: Actor, times: np.ndarray) -> np.ndarray:
 
 def to_world(actor: Actor) -> np.ndarray:
     """From a survey to the world, such that the actor is at its own place on the route."""
-    matrix = np.diag([*[actor._figure.scale] * 3, 1.0])
-    matrix[:3, 3] = -actor._figure.scale * _layer(actor)._replace(at=actor.time).travelled(0)
+    gone, matrix = _layer(actor)._replace(at=actor.time).travelled(0), np.eye(4)
+    matrix[:3, :3] = actor._figure.scale * actor._figure.rig.yaw(-gone[3])
+    matrix[:3, 3] = -matrix[:3, :3] @ gone[:3]
     return np.asarray(actor.world_matrix @ matrix)
 
 
