@@ -231,3 +231,13 @@ def test_a_round_hole_has_the_volume_of_its_prism(studio):
     bit = 'shape = cylinder, size = "1 1 2", rotate = "90 0 0", translate = "0 3 1.5"'
     play = studio.play(f"{WALL}cutter(name = c, {bit})").send("c.blast")
     assert volume(play) == 6 - 0.5 * 24 * math.sin(math.tau / 24) / 8
+
+
+def test_a_cut_that_is_flush_with_a_turned_wall_leaves_no_film(studio):
+    play = studio.play("""
+        transform(rotate = "3 7 31", translate = "0.1 3.3 0.7") {
+            object(size = "4 0.3 3", wall = 1)
+            cutter(name = c, size = "0.9 0.3 2.1", translate = "0.2 0 -0.45")
+        }""")
+    faces = 2 * (12 - 0.9 * 2.1) + 0.3 * (14 + 2 * 2.1)
+    assert area(drawn(play.send("c.blast"))) == faces

@@ -1,62 +1,87 @@
 """The built-in classes of node, which a behaviour may extend. They use only what `xpy` exports."""
 
-from xpy import Node, Transform
-from xpy.nodes.collider import Collider
-from xpy.nodes.cutter import Cutter
-from xpy.nodes.distance import DistanceTrigger
-from xpy.nodes.fields import ForceField, Xray
-from xpy.nodes.figures import *  # noqa: F403
-from xpy.nodes.figures import __all__ as _figures
-from xpy.nodes.grabber import Grabber
-from xpy.nodes.light import Light
-from xpy.nodes.logic import Chance, Counter
-from xpy.nodes.motion import Billboard, Entity, Mover, Spinner
-from xpy.nodes.object import Object
-from xpy.nodes.paths import Path, PathFollower, Point
-from xpy.nodes.script import Script
-from xpy.nodes.sounds import Sound, SoundSource
-from xpy.nodes.switches import Flasher, Scene, Selector, Switch
-from xpy.nodes.text import Text
-from xpy.nodes.triggers import PointAtTrigger, TimeTrigger, Trigger, UserTrigger, WandTrigger
-from xpy.nodes.visitor import Navigator, User, Wand
-from xpy.nodes.world import World
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Billboard",
-    "Chance",
-    "Collider",
-    "Counter",
-    "Cutter",
-    "DistanceTrigger",
-    "Entity",
-    "Flasher",
-    "ForceField",
-    "Grabber",
-    "Light",
-    "Mover",
-    "Navigator",
-    "Node",
-    "Object",
-    "Path",
-    "PathFollower",
-    "Point",
-    "PointAtTrigger",
-    "Scene",
-    "Script",
-    "Selector",
-    "Sound",
-    "SoundSource",
-    "Spinner",
-    "Switch",
-    "Text",
-    "TimeTrigger",
-    "Transform",
-    "Trigger",
-    "User",
-    "UserTrigger",
-    "Wand",
-    "WandTrigger",
-    "World",
-    "Xray",
-]
-__all__ += _figures
+from xpy import lazy
+
+if TYPE_CHECKING:
+    from xpy import Node as Node
+    from xpy import Transform as Transform
+    from xpy.nodes.collider import Collider as Collider
+    from xpy.nodes.cutter import Cutter as Cutter
+    from xpy.nodes.distance import DistanceTrigger as DistanceTrigger
+    from xpy.nodes.fields import ForceField as ForceField
+    from xpy.nodes.fields import Xray as Xray
+    from xpy.nodes.figures.actor import Actor as Actor
+    from xpy.nodes.figures.armature import Armature as Armature
+    from xpy.nodes.figures.camera import Camera as Camera
+    from xpy.nodes.figures.controls import ScreenButton as ScreenButton
+    from xpy.nodes.figures.controls import ScreenSlider as ScreenSlider
+    from xpy.nodes.figures.controls import ScreenText as ScreenText
+    from xpy.nodes.figures.handle import Handle as Handle
+    from xpy.nodes.figures.joint import Joint as Joint
+    from xpy.nodes.figures.panel import ScreenPanel as ScreenPanel
+    from xpy.nodes.figures.puppet import Puppet as Puppet
+    from xpy.nodes.figures.trail import Strobe as Strobe
+    from xpy.nodes.figures.trail import Trail as Trail
+    from xpy.nodes.grabber import Grabber as Grabber
+    from xpy.nodes.light import Light as Light
+    from xpy.nodes.logic import Chance as Chance
+    from xpy.nodes.logic import Counter as Counter
+    from xpy.nodes.motion import Billboard as Billboard
+    from xpy.nodes.motion import Entity as Entity
+    from xpy.nodes.motion import Mover as Mover
+    from xpy.nodes.motion import Spinner as Spinner
+    from xpy.nodes.object import Object as Object
+    from xpy.nodes.paths import Path as Path
+    from xpy.nodes.paths import PathFollower as PathFollower
+    from xpy.nodes.paths import Point as Point
+    from xpy.nodes.script import Script as Script
+    from xpy.nodes.sounds import Sound as Sound
+    from xpy.nodes.sounds import SoundSource as SoundSource
+    from xpy.nodes.switches import Flasher as Flasher
+    from xpy.nodes.switches import Scene as Scene
+    from xpy.nodes.switches import Selector as Selector
+    from xpy.nodes.switches import Switch as Switch
+    from xpy.nodes.text import Text as Text
+    from xpy.nodes.triggers import PointAtTrigger as PointAtTrigger
+    from xpy.nodes.triggers import TimeTrigger as TimeTrigger
+    from xpy.nodes.triggers import Trigger as Trigger
+    from xpy.nodes.triggers import UserTrigger as UserTrigger
+    from xpy.nodes.triggers import WandTrigger as WandTrigger
+    from xpy.nodes.visitor import Navigator as Navigator
+    from xpy.nodes.visitor import User as User
+    from xpy.nodes.visitor import Wand as Wand
+    from xpy.nodes.world import World as World
+
+# A scene imports only the classes that it uses.
+_HOMES = {
+    "xpy": "Node Transform",
+    ".collider": "Collider",
+    ".cutter": "Cutter",
+    ".distance": "DistanceTrigger",
+    ".fields": "ForceField Xray",
+    ".figures.actor": "Actor",
+    ".figures.armature": "Armature",
+    ".figures.camera": "Camera",
+    ".figures.controls": "ScreenButton ScreenSlider ScreenText",
+    ".figures.handle": "Handle",
+    ".figures.joint": "Joint",
+    ".figures.panel": "ScreenPanel",
+    ".figures.puppet": "Puppet",
+    ".figures.trail": "Strobe Trail",
+    ".grabber": "Grabber",
+    ".light": "Light",
+    ".logic": "Chance Counter",
+    ".motion": "Billboard Entity Mover Spinner",
+    ".object": "Object",
+    ".paths": "Path PathFollower Point",
+    ".script": "Script",
+    ".sounds": "Sound SoundSource",
+    ".switches": "Flasher Scene Selector Switch",
+    ".text": "Text",
+    ".triggers": "PointAtTrigger TimeTrigger Trigger UserTrigger WandTrigger",
+    ".visitor": "Navigator User Wand",
+    ".world": "World",
+}
+lazy.export(__name__, _HOMES)

@@ -1,5 +1,7 @@
 """An object that has been cut, or has a force field in it. It is drawn tile by tile."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -7,8 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from xpy import Material, Mesh, Model, Node
-from xpy.bsp import Faces, Solid
+from xpy import Material, Mesh, Model, Node, bsp
 from xpy.nodes.dressing import fitting
 from xpy.nodes.solids import dressed_solid, meshes_of, model_of, relative
 
@@ -16,7 +17,7 @@ Operation = Literal["subtract", "add", "intersect", "toggle"]
 
 
 class Field(NamedTuple):
-    solid: Solid
+    solid: bsp.Solid
     matrix: np.ndarray
     """From that solid to the carving's."""
     opacity: float | None
@@ -34,7 +35,7 @@ class Look(NamedTuple):
 class Blank:
     """A model at one size, ready to be cut. Objects share it until they are."""
 
-    def __init__(self, model: Model, fit: np.ndarray, solid: Solid) -> None:
+    def __init__(self, model: Model, fit: np.ndarray, solid: bsp.Solid) -> None:
         self.model, self.fit, self.solid = model, fit, solid
         self.tiles = {tile: meshes_of(solid.faces([tile])) for tile in solid.tiles}
         solid.take_changed()
@@ -78,7 +79,7 @@ class Carving:
         for key in self._pieces:
             self._node.draw(None, key=key)
 
-    def cut(self, solid: Solid, matrix: np.ndarray, operation: Operation) -> bool:
+    def cut(self, solid: bsp.Solid, matrix: np.ndarray, operation: Operation) -> bool:
         """The matrix places the other solid in the world."""
         placed = relative(self._node.world_matrix @ self.matrix, matrix)
         own = self.solid if self.is_cut else self.solid.copy()
@@ -160,7 +161,7 @@ def _key(tile: int) -> str:
     return f"tile {tile}"
 
 
-def _united(fields: Sequence[Field]) -> tuple[Solid, np.ndarray]:
+def _united(fields: Sequence[Field]) -> tuple[bsp.Solid, np.ndarray]:
     """Several become one solid whose entities are their numbers."""
     if len(fields) == 1:
         return fields[0].solid, fields[0].matrix
@@ -172,11 +173,11 @@ def _united(fields: Sequence[Field]) -> tuple[Solid, np.ndarray]:
 
 
 @lru_cache(64)
-def _numbered(solid: Solid, number: int) -> Solid:
-    return Solid.from_mesh(*solid.to_mesh(), entity=number)
+def _numbered(solid: bsp.Solid, number: int) -> bsp.Solid:
+    return bsp.Solid.from_mesh(*solid.to_mesh(), entity=number)
 
 
-def _only(faces: Faces, entity: int | None) -> Faces:
+def _only(faces: bsp.Faces, entity: int | None) -> bsp.Faces:
     if entity is None:
         return faces
     chosen = faces.entities == entity

@@ -1,6 +1,6 @@
 """Models and plain shapes."""
 
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 import numpy as np
 
@@ -20,11 +20,13 @@ from xpy import (
     state,
     watch,
 )
-from xpy.bsp import Solid
 from xpy.nodes.carving import Carving, Field, Look, Operation, blank_of
 from xpy.nodes.dressing import dressed, extent, fitting, plain_shape
 from xpy.nodes.grabber import Grabber
 from xpy.nodes.solids import flaw_of, solid_of, triangle_count
+
+if TYPE_CHECKING:
+    from xpy.bsp import Solid
 
 _MANY_TRIANGLES = 2000
 
@@ -118,7 +120,7 @@ class Object(Grabber):
             self.size, size = extent(model, self.up, self.size), extent(model, self.up, size)
         self.glide("size", size, over)
 
-    def placed_solid(self) -> tuple[Solid, np.ndarray] | None:
+    def placed_solid(self) -> tuple["Solid", np.ndarray] | None:
         """Its shape, with any holes, and the matrix from that to the world. Do not change it."""
         if self._carving:
             return self._carving.solid, self.world_matrix @ self._carving.matrix
@@ -126,7 +128,7 @@ class Object(Grabber):
         solid = model and solid_of(model)
         return (solid, self.world_matrix @ fitting(model, self.up, self.size)) if solid else None
 
-    def cut(self, solid: Solid, matrix: np.ndarray, operation: Operation = "subtract") -> bool:
+    def cut(self, solid: "Solid", matrix: np.ndarray, operation: Operation = "subtract") -> bool:
         """`Solid.merge` with a solid that the matrix places in the world, until it is reset."""
         carving = self._carve()
         has_changed = bool(carving and carving.cut(solid, matrix, operation))
@@ -134,7 +136,7 @@ class Object(Grabber):
         return has_changed
 
     def expose(
-        self, by: Node, placed: tuple[Solid, np.ndarray] | None, opacity: float | None = None
+        self, by: Node, placed: tuple["Solid", np.ndarray] | None, opacity: float | None = None
     ) -> None:
         """Removes or fades what is in a placed solid, until that node gives another or None."""
         if carving := self._carve() if placed else self._carving:

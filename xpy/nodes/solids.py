@@ -1,5 +1,7 @@
 """Between the models that are drawn and the solids that are cut."""
 
+from __future__ import annotations
+
 import warnings
 from contextlib import suppress
 from functools import cache
@@ -8,47 +10,47 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from xpy import Box, Material, Mesh, Model, Part
-from xpy.bsp import Faces, NotSolid, Solid, flaw
+from xpy import Box, Material, Mesh, Model, Part, bsp
 from xpy.nodes.dressing import plain_shape
 
-_SOLIDS: WeakKeyDictionary[Model, Solid | None] = WeakKeyDictionary()
+_SOLIDS: WeakKeyDictionary[Model, bsp.Solid | None] = WeakKeyDictionary()
 _FLAWS: WeakKeyDictionary[Model, str | None] = WeakKeyDictionary()
 
 
-def solid_of(model: Model) -> Solid | None:
+def solid_of(model: Model) -> bsp.Solid | None:
     """The model's bare shape, which is shared and must not be changed."""
     if model not in _SOLIDS:
         _SOLIDS[model] = _build(_corners(model))
     return _SOLIDS[model]
 
 
-def dressed_solid(model: Model, matrix: np.ndarray) -> Solid | None:
+def dressed_solid(model: Model, matrix: np.ndarray) -> bsp.Solid | None:
     """A new one, placed by the matrix, whose materials are numbers among the model's parts."""
     parts = [(number, part.mesh) for number, part in enumerate(model.parts) if _has_faces(part)]
-    corners = _corners(model) @ matrix[:3, :3].T + matrix[:3, 3]
     if not parts or abs(np.linalg.det(matrix)) < 1e-18:
         return None
-    flat = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    normals = _column(parts, "normals", (0, 0, 0))
+    corners = _corners(model)
     # A pose would turn the normals in ways that only the display works out.
-    if normals is not None and not model.rest_pose:
-        normals = normals @ np.linalg.inv(matrix[:3, :3])
+    normals = None if model.rest_pose else _column(parts, "normals", (0, 0, 0))
+    if normals is not None:
+        flat = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        flat /= np.maximum(np.linalg.norm(flat, axis=1, keepdims=True), 1e-300)
         normals = np.where(normals.any(1, keepdims=True), normals, flat.repeat(3, 0))
-        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
-    return _build(
+    solid = _build(
         corners,
         materials=np.concatenate([np.full(len(mesh.faces), number) for number, mesh in parts]),
-        normals=None if model.rest_pose else normals,
+        normals=normals,
         uvs=_column(parts, "uvs", (0, 0)),
         colors=_column(parts, "colors", (1, 1, 1, 1)),
     )
+    # Placed afterwards, so that the file's rounding is still recognised and its planes mended.
+    return solid and solid.transformed(matrix)
 
 
 def flaw_of(model: Model) -> str | None:
     if model not in _FLAWS:
         try:
-            _FLAWS[model] = flaw(*_soup(_corners(model)))
+            _FLAWS[model] = bsp.flaw(*_soup(_corners(model)))
         except ValueError as error:
             _FLAWS[model] = f"{error}. It cannot be cut, or felt by a collider."
     return _FLAWS[model]
@@ -58,7 +60,7 @@ def triangle_count(model: Model) -> int:
     return sum(len(part.mesh.faces) for part in model.parts if _has_faces(part))
 
 
-def meshes_of(*groups: Faces) -> dict[int, Mesh]:
+def meshes_of(*groups: bsp.Faces) -> dict[int, Mesh]:
     """One for each material."""
     groups = tuple(faces for faces in groups if len(faces.triangles))
     if not groups:
@@ -85,7 +87,7 @@ def model_of(meshes: dict[int, Mesh], materials: tuple[Material, ...]) -> Model 
     return Model(parts) if parts else None
 
 
-def box_of(solid: Solid, *matrices: np.ndarray) -> Box:
+def box_of(solid: bsp.Solid, *matrices: np.ndarray) -> Box:
     """The box around it in all those places."""
     low, high = np.asarray(solid.bounds)
     placed = np.array(matrices)
@@ -121,11 +123,11 @@ def rehearse(effect: str) -> None:
     solid.faces(solid.take_changed())
 
 
-def _build(corners: np.ndarray, **attributes: Any) -> Solid | None:
+def _build(corners: np.ndarray, **attributes: Any) -> bsp.Solid | None:
     # The author has been told of any flaw, at the scenefile's line.
     with warnings.catch_warnings(), suppress(ValueError):
-        warnings.simplefilter("ignore", NotSolid)
-        return Solid.from_mesh(*_soup(corners), **attributes)
+        warnings.simplefilter("ignore", bsp.NotSolid)
+        return bsp.Solid.from_mesh(*_soup(corners), **attributes)
     return None
 
 

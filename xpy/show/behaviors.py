@@ -2,12 +2,14 @@
 
 import sys
 import zlib
-from collections.abc import Iterator, Sequence
+from collections import UserDict
+from collections.abc import Iterator, MutableMapping, Sequence
 from importlib import import_module, invalidate_caches
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
+from typing import Any, TypeAlias
 
 import xpy.nodes
 from xpy.language import catalogue
@@ -21,14 +23,22 @@ from xpy.world.schema import schema_of
 ENTRY_POINTS = "xpy.behaviors"
 _AUTOMATIC = ("world", "navigator", "user", "wand", "scene")
 
-
-def built_in() -> dict[str, type[Node]]:
-    return {fold(name): getattr(xpy.nodes, name) for name in xpy.nodes.__all__}
+Classes: TypeAlias = MutableMapping[str, type[Node]]
 
 
-def find_classes(
-    scene: Path, folders: Sequence[Path], diagnostics: Diagnostics
-) -> dict[str, type[Node]]:
+class _BuiltIn(UserDict[str, Any]):
+    """Holds their Python names, and imports a class only when it is asked for."""
+
+    def __getitem__(self, key: str) -> Any:
+        held = self.data[key]
+        return getattr(xpy.nodes, held) if isinstance(held, str) else held
+
+
+def built_in() -> Classes:
+    return _BuiltIn({fold(name): name for name in dir(xpy.nodes)})
+
+
+def find_classes(scene: Path, folders: Sequence[Path], diagnostics: Diagnostics) -> Classes:
     """By folded name. A plugin wins over a built-in, so that a new built-in breaks no scene."""
     classes = built_in()
     for origin, found in _installed(diagnostics):
@@ -114,7 +124,7 @@ class _Siblings(MetaPathFinder, Loader):
 
 
 def _register(
-    classes: dict[str, type[Node]],
+    classes: Classes,
     found: object,
     path: Path,
     diagnostics: Diagnostics,

@@ -40,6 +40,11 @@ def kind_of(annotation: Any) -> Kind:
         return OrNone(kind_of(next(part for part in parts if part is not NoneType)))
     if known := _SIMPLE.get(annotation) or FILE_KINDS.get(annotation):
         return known
+    if getattr(annotation, "__module__", "").startswith("xpy.motion."):
+        from xpy.world.motion_files import MOTION_KINDS
+
+        if annotation in MOTION_KINDS:
+            return MOTION_KINDS[annotation]
     if origin is tuple and set(parts) <= {float, int}:
         return _numbers(parts)
     if isinstance(annotation, type) and hasattr(annotation, "_xpy_node"):

@@ -13,9 +13,6 @@ from xpy.assets.text import Font, load_font
 from xpy.language import catalogue
 from xpy.language.documents import file_hint
 from xpy.language.names import camel_case
-from xpy.motion import Motion
-from xpy.motion.puppet import SHIPPED, Move, read_move, shipped_file
-from xpy.motion.retarget import load_clip, path_of
 from xpy.world.kinds import Kind, Problem
 
 if TYPE_CHECKING:
@@ -66,36 +63,11 @@ class FileName(_Reference):
         return path.name if path else None
 
 
-class _MotionFile(FileName):
-    def read(self, text: str, site: "Site") -> Any:
-        name = text.strip().lower()
-        return super().read(str(shipped_file(name)) if name in SHIPPED else text, site)
-
-    def show(self, value: Any) -> str | None:
-        path = path_of(value)
-        return path.name if path else None
-
-
-def _load_motion(path: Path) -> Motion:
-    """What the commands would say of a file, in the terms of a scene."""
-    if path.name.lower().endswith(MODEL_SUFFIXES):
-        raise AssetError(path, 'it is a model; give it as "model", and a BVH or AMC file here')
-    try:
-        motion = load_clip(path)
-    except AssetError as error:
-        cause = error.cause.replace("name one with --skeleton", "put a copy there under that name")
-        raise AssetError(error.path, cause, error.line) from None
-    motion.warnings = tuple(each.removeprefix(str(path)).lstrip(",: ") for each in motion.warnings)
-    return motion
-
-
 FILE_KINDS: dict[type, FileName] = {
     Model: FileName(Model, "a model file", load_model),
     Sound: FileName(Sound, "a sound file", load_sound),
     Image: FileName(Image, "a picture file", load_image),
     Font: FileName(Font, "a font file", load_font),
-    Motion: _MotionFile(Motion, "a motion file", _load_motion),
-    Move: FileName(Move, "a puppet's motion", read_move),
     Path: FileName(Path, "a file", Path),
 }
 
