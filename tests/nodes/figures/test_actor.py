@@ -104,6 +104,18 @@ def test_what_turns_on_its_spot_begins_each_lap_facing_the_front(studio, onward,
     assert heading(play.wait(lap)) == pytest.approx(facing, abs=1)
 
 
+def test_shadows_fall_one_way_however_their_figures_turn(studio):
+    write_arc(studio)
+    play = studio.play(
+        'actor(clip = arc.bvh, shadow = 1)\nactor(clip = walk, shadow = 1, rotate = "0 0 70")\n'
+        "armature(name = a, skeleton = walk, shadow = 1)"
+    )
+    drawings = play.send("a.rotate 0 0 -100").wait(3).frame.drawings
+    uprights = drawings.matrix[drawings.model > 0][:, :3, 2]
+    fallen = uprights[uprights[:, 2] < 0.01 * np.linalg.norm(uprights, axis=1)]
+    assert fallen[:, :2] / np.linalg.norm(fallen, axis=1)[:, None] == pytest.approx(np.tile((0.6, 0.8), (3, 1)), abs=1e-3)  # fmt: skip
+
+
 def test_no_joint_jumps_whatever_it_is_told(studio):
     play = studio.play(
         "actor(name = a, clip = walk, blend = 0.5) { joint(name = j, bone = leftHand) }"

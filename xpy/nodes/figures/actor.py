@@ -1,5 +1,6 @@
 """An armature that plays motions."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Literal, Self
 
@@ -123,6 +124,9 @@ class Actor(Armature):
             batch.set_offset(offsets, nodes)
             if turns is not None:
                 batch.set_turn(turns, nodes)
+                for actor, own in zip(nodes, placed, strict=True):
+                    if actor.shadow:
+                        actor._draw(own)
             if crowd.seats:
                 offsets, turns = crowd.seated(placed)
                 batch.set_offset(offsets, crowd.seats.nodes)
@@ -197,6 +201,9 @@ class Actor(Armature):
 
     def _placings(self) -> np.ndarray:
         return np.asarray(Crowd([self._player.playing]).pose(np.array([self.clock]))[0][0])
+
+    def _heading(self) -> float:
+        return super()._heading() + math.degrees(self._player.playing.heading(self.clock))
 
     @watch("clip")
     def _change_clip(self) -> None:

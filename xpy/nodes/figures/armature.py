@@ -23,7 +23,7 @@ from xpy import (
 from xpy.motion import Motion, MotionError
 from xpy.motion.retarget import NameMap, Rig, rig_of, skin_of
 from xpy.nodes.figures.figure import Figure, joints_in, resting, written_rig
-from xpy.nodes.figures.joint import Joint
+from xpy.nodes.figures.joint import Joint, rotation
 from xpy.nodes.figures.names import lacks, read_name_map
 from xpy.nodes.figures.reaching import limb_above, reach
 from xpy.nodes.figures.sticks import silhouette
@@ -31,6 +31,7 @@ from xpy.nodes.object import Object
 
 HUMAN_HEIGHT = 1.75
 _WOOD = (0.93, 0.8, 0.62)
+_DAYLIGHT = np.array([0.3, 0.4, 1e-4])
 _NO_MORPHS = np.zeros(0, np.float32)
 
 
@@ -214,6 +215,15 @@ class Armature(Transform):
         if self._figure:
             self._draw(self._placings())
 
+    @watch("rotate")
+    def _recast(self) -> None:
+        if self.shadow:
+            self._redraw()
+
+    def _heading(self) -> float:
+        """Degrees to the left, in its parent."""
+        return self.rotate[2]
+
     def _draw(self, placed: np.ndarray) -> None:
         model, scale = self._figure.model(self.model), self._figure.scale
         is_drawn = self._is_plain() if self.bones is None else self.bones
@@ -221,7 +231,8 @@ class Armature(Transform):
         matrix = np.diag([scale, scale, scale, 1.0])
         self.draw(model if is_drawn else None, self._tint(), self.opacity, matrix=matrix, pose=pose)
         # It falls as the usual daylight would cast it, and lies just clear of the ground.
-        matrix[:3, 2:] = (0.3 * scale, 0), (0.4 * scale, 0), (1e-4 * scale, 0.003)
+        matrix[:3, 2] = scale * _DAYLIGHT @ rotation((0, 0, self._heading()))
+        matrix[2, 3] = 0.003
         flat, solid = silhouette(model) if self.shadow else None, self.shadow_color
         look = solid or (0, 0, 0), self.opacity * (1 if solid else 0.3)
         self.draw(flat, *look, matrix=matrix, pose=pose, touchable=False, key="shadow")
