@@ -9,6 +9,7 @@ from xpy.motion import Motion, multiply, rotate
 from xpy.motion.puppet import Queued, find_move, perform
 from xpy.motion.retarget import fit, limited, load_clip, rig_of, skin_of
 from xpy.motion.retarget.matching import HANDS_APART
+from xpy.motion.retarget.roles import find_body
 from xpy.nodes.figures.crowd import Crowd
 from xpy.nodes.figures.layers import STANDING, Layer, Playing
 
@@ -131,3 +132,9 @@ def test_a_skin_with_its_own_animations_is_read_joint_for_joint():
 def test_limits_hold_a_hinge_past_a_right_angle():
     held = limited(from_euler([(120, 0, 0), (170, 0, 0), (-20, 0, 0)]), np.zeros((3, 3)), np.tile([140, 0, 0], (3, 1)))  # fmt: skip
     assert held == pytest.approx(from_euler([(120, 0, 0), (140, 0, 0), (0, 0, 0)]))
+
+
+def test_a_creature_with_no_thighs_by_name_has_hips_where_its_legs_meet():
+    names = ["ground", "Hip", "Spine", "LeftArm", "RightArm", "LeftLeg01", "RightLeg01"]
+    roles = find_body(names, [-1, 0, 1, 2, 2, 1, 1]).roles
+    assert [names[roles[part]] for part in ("hips", "spine")] == ["Hip", "Spine"]

@@ -143,8 +143,9 @@ def _find_trunk(
     keys: list[str | None], lines: list[list[int]], roles: dict[str, int]
 ) -> tuple[list[int], list[int]]:
     """The hips are where the legs meet and the chest is where the arms do, whatever their names."""
-    for role, part in (("hips", "UpperLeg"), ("chest", "UpperArm")):
-        limbs = [set(lines[roles[side + part]]) for side in SIDES if side + part in roles]
+    for role, part in (("hips", "Leg"), ("chest", "Arm")):
+        tops = (roles.get(f"{side}Upper{part}", roles.get(f"{side}Lower{part}")) for side in SIDES)
+        limbs = [set(lines[top]) for top in tops if top is not None]
         if len(limbs) == 2 and limbs[0] & limbs[1]:
             roles.setdefault(role, max(limbs[0] & limbs[1]))
         elif role in keys:
