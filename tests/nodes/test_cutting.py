@@ -241,3 +241,35 @@ def test_a_cut_that_is_flush_with_a_turned_wall_leaves_no_film(studio):
         }""")
     faces = 2 * (12 - 0.9 * 2.1) + 0.3 * (14 + 2 * 2.1)
     assert area(drawn(play.send("c.blast"))) == faces
+
+
+def test_a_gun_shoots_a_wall_beside_it_in_the_file(studio):
+    play = studio.play(f'transform() {{ {WALL}cutter(name = c, translate = "0 0 1") }}')
+    assert play.send("c.shoot").happened("c.cut")
+
+
+@pytest.mark.parametrize("seconds", [1, 0.04])
+def test_a_drill_cuts_a_wall_that_rushes_past_it(studio, seconds):
+    play = studio.play(f"""mover(name = m, endPos = "0 -40 0", duration = {seconds}) {{ {WALL} }}
+        cutter(size = 0.2, translate = "1 -9 1", drilling = 1)""")
+    assert volume(play.step().send("m.start").wait(1.1)) == 6 - 0.02
+
+
+def test_a_spinning_ball_drills_no_more_than_a_still_one(studio):
+    ball = "cutter(shape = sphere, drilling = 1)"
+    play = studio.play(f'{WALL}spinner(axis = "1 2 3", translate = "0 3 1") {{ {ball} }}')
+    assert len(drawn(play)) == len(drawn(play.wait(0.3))) > 100
+
+
+def test_round_fields_that_overlap_leave_nothing_between_them(studio):
+    ball = 'xray(shape = sphere, size = 1.6, translate = "{} 3 1.5", fade = 0.5)\n'
+    middles = drawn(studio.play(WALL + ball.format(-0.4) + ball.format(0.4))).mean(1)
+    for x in (-0.4, 0.4):
+        assert np.linalg.norm(middles - (x, 3, 1.5), axis=1).min() > 0.78
+
+
+def test_a_collider_does_not_feel_what_a_force_field_has_removed(studio):
+    probe = 'collider(name = k) { object(size = 0.2, translate = "0 3 1") }\n'
+    play = studio.play(f"{WALL}{probe}forceField(name = f, {HOLE})").step()
+    assert not play.happened("k.hit")
+    assert play.send("f.off").happened("k.hit")

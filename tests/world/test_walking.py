@@ -263,3 +263,41 @@ def test_ten_minutes_in_an_artists_open_mesh(studio):
         assert not [line for line in np.add(moves, (0, 0, height)) if triangles.first_hit(*line)]
     assert world.time == approx(600) and np.linalg.norm(np.diff(moves, axis=1), axis=2).sum() > 1000
     assert len(np.unique(moves[:, 0, :2] // 2, axis=0)) > 170 and moves[..., 2].min() > -2.91
+
+
+@pytest.mark.parametrize("thickness", [0.1, 0.6, 2])
+def test_they_can_walk_out_of_a_wall_that_closes_around_them(studio, thickness):
+    wall = f'object(size = "9 {thickness} 3", translate = "0 0 1.5", wall = 1)'
+    play = studio.play(f"{GROUND}{WALL}switch(name = s, initVal = 0) {{ {wall} }}").send("s.on")
+    assert steer(play, 4)[-1, 1] == approx(4.65, abs=1e-3)
+    assert steer(play, 4, forward=-1)[-1, 1] == approx(thickness / 2 + 0.25, abs=1e-3)
+
+
+def test_a_box_the_size_of_a_room_holds_them_in(studio):
+    assert steer(studio.play("object(size = 6, wall = 1)"), 3)[-1, 1] == approx(2.75, abs=1e-3)
+
+
+def test_a_wall_that_grows_pushes_them(studio):
+    play = studio.play(GROUND + WALL).step().send("wall.size 20 30 3 over 0.2").wait(0.3)
+    assert play.world.visitor.feet == approx((0, -10.25, 0), abs=0.01)
+
+
+def test_a_fast_floor_keeps_its_rider_whatever_else_it_is_told(studio):
+    play = studio.play("""
+        mover(name = m, endPos = "0 40 0") { object(name = p, shape = plane, size = 2, floor = 1) }""")
+    play.send("m.start", "p.color red after 0.3", "m.print hello after 0.5").wait(1.1)
+    assert play.world.visitor.feet == approx((0, 40, 0), abs=1e-6)
+    play.send("p.translate 0.4 0 0", "p.rotate 0 0 90").step()
+    assert (*play.world.visitor.feet, play.world.visitor.heading) == approx((0, 40, 0, 0), abs=1e-6)
+
+
+def test_a_slanting_flight_meets_what_is_on_its_line(studio):
+    play = studio.play(
+        'navigator(fly = 1)\nobject(size = "6 0.3 9", translate = "0 5 8", wall = 1)'
+    )
+    assert steer(play, 1 / 60, forward=300, rise=300)[-1, 1] == approx(4.6, abs=1e-3)
+
+
+def test_an_entity_does_not_stand_on_itself(studio):
+    raft = 'entity(name = e, position = "0 5 3", followGround = 1) { object(floor = 1) }'
+    assert studio.play(GROUND + raft).wait(0.2)["e"].world_position == approx((0, 5, 0))

@@ -62,6 +62,14 @@ class Triangles:
         return np.asarray(self.corners[chosen])
 
 
+def winding(corners: Array, point: Array) -> float:
+    """How many times they enclose it: 1 inside a closed surface, and less the more open it is."""
+    ways = (corners - point).swapaxes(0, 1)
+    a, b, c = ways / np.maximum(np.linalg.norm(ways, axis=2, keepdims=True), 1e-300)
+    spread = 1 + (a * b + b * c + c * a).sum(1)
+    return float(np.arctan2((a * np.cross(b, c)).sum(1), spread).sum() / (2 * np.pi))
+
+
 def _boxes(corners: Array) -> Array:
     a, b, c = corners.swapaxes(0, 1)
     return np.stack([np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)], 1)

@@ -58,6 +58,7 @@ class Carving:
         self._covered: set[str] = set()
         """The tiles that the piece called "rest" stands in for."""
         self._faded: dict[str, float] = {}
+        self._opened: bsp.Solid | None = None
         self._is_stale = False
         self._look = look
         self.show(look)
@@ -65,6 +66,16 @@ class Carving:
     @property
     def is_cut(self) -> bool:
         return self.solid is not self.blank.solid
+
+    @property
+    def opened(self) -> bsp.Solid:
+        """The solid without what force fields take away. It costs a copy, so ask only at need."""
+        removing = [field for field in self.fields.values() if field.opacity is None]
+        if removing and self._opened is None:
+            self._opened = self.solid.copy()
+            for solid, matrix, _ in removing:
+                self._opened.subtract(solid, matrix)
+        return self._opened or self.solid
 
     def show(self, look: Look) -> None:
         if look.materials != self._look.materials:
@@ -101,12 +112,13 @@ class Carving:
         elif not (
             before
             and (before.solid, before.opacity) == (field.solid, field.opacity)
-            and np.array_equal(before.matrix, placed)
+            and abs(before.matrix - placed).max() < 1e-9
         ):
             self.fields[by] = field._replace(matrix=placed)
             self._spoil()
 
     def _spoil(self) -> None:
+        self._opened = None
         # All the fields in it are dealt with together, once each has had its say.
         if not self._is_stale:
             self._is_stale = True
@@ -116,8 +128,8 @@ class Carving:
         self._is_stale = False
         pieces: dict[str, dict[int, Mesh]] = {key: {} for key in ("rest", *self._faded)}
         was_covered, self._covered, self._faded = self._covered, set(), {}
-        # Where they overlap the later wins, and that is to be a force field.
-        fields = sorted(self.fields.values(), key=lambda field: field.opacity is None)
+        # Where they overlap the earlier wins, and that is to be a force field.
+        fields = sorted(self.fields.values(), key=lambda field: field.opacity is not None)
         if fields:
             section = self.solid.section(*_united(fields))
             self._covered = set(map(_key, section.tiles))
@@ -167,7 +179,6 @@ def _united(fields: Sequence[Field]) -> tuple[bsp.Solid, np.ndarray]:
         return fields[0].solid, fields[0].matrix
     whole = _numbered(fields[0].solid, 1).transformed(fields[0].matrix)
     for number, (solid, matrix, _) in enumerate(fields[1:], 2):
-        whole.subtract(solid, matrix)
         whole.merge(_numbered(solid, number), matrix, "add")
     return whole, np.eye(4)
 

@@ -8,9 +8,10 @@ import numpy as np
 from xpy import Batch, Checker, Node, attribute, event, state, watch
 from xpy.bsp import Solid
 from xpy.nodes.dressing import plain_shape
+from xpy.nodes.kin import is_within, party
 from xpy.nodes.object import Object
-from xpy.nodes.solids import box_of, rehearse, relative, solid_of
-from xpy.nodes.tools import Tool, is_within, party
+from xpy.nodes.solids import a_step_ago, box_of, rehearse, relative, solid_of
+from xpy.nodes.tools import Tool
 from xpy.nodes.triggers import Trigger
 
 
@@ -72,12 +73,14 @@ class Collider(Trigger):
         for part, body in own:
             if body is None:
                 continue
-            near = self.world.space.near(box_of(body[0], body[1], _before(part, body[1])))
+            near = self.world.space.near(box_of(body[0], body[1], a_step_ago(part, body[1])))
             objects = [
                 (n, n.placed_solid()) for n in near if isinstance(n, Object) and self._feels(n)
             ]
             for other, theirs in (*objects, *(v for v in volumes if self._feels(v[0]))):
                 contact = theirs and _contact(part, body, other, theirs)
+                if contact and theirs and isinstance(other, Object) and other._carving:
+                    contact = _contact(part, body, other, (other._carving.opened, theirs[1]))
                 if contact:
                     named = party(other)
                     met[named] = min(contact[0], met.get(named, 1))
@@ -110,19 +113,12 @@ def _objects_in(top: Node) -> Iterator[Object]:
             yield node
 
 
-def _before(node: Node, matrix: np.ndarray) -> np.ndarray:
-    """Where something that the node carries was when the step began."""
-    previous, present = node.previous_matrix, node.world_matrix
-    seen = None if np.array_equal(previous, present) else relative(present, matrix)
-    return matrix if seen is None else previous @ seen
-
-
 def _contact(
     part: Node, body: tuple[Solid, np.ndarray], other: Node, theirs: tuple[Solid, np.ndarray]
 ) -> tuple[float, bool] | None:
     """How far into the step they met, and whether they are still touching."""
     now = relative(theirs[1], body[1])
-    before = relative(_before(other, theirs[1]), _before(part, body[1]))
+    before = relative(a_step_ago(other, theirs[1]), a_step_ago(part, body[1]))
     if now is None or before is None:
         return None
     is_touching = bool(theirs[0].collisions(body[0], now))

@@ -7,9 +7,10 @@ import numpy as np
 from xpy import Batch, Node, Vector, attribute, event, message, state, watch
 from xpy.bsp import Solid
 from xpy.nodes.carving import Operation
+from xpy.nodes.kin import is_within, party
 from xpy.nodes.object import Object
-from xpy.nodes.solids import rehearse, relative
-from xpy.nodes.tools import Tool, is_within, party, touches
+from xpy.nodes.solids import a_step_ago, rehearse, relative
+from xpy.nodes.tools import Tool, touches
 
 _OPERATIONS: dict[str, Operation] = {
     "difference": "subtract",
@@ -17,7 +18,7 @@ _OPERATIONS: dict[str, Operation] = {
     "intersection": "intersect",
     "symmetricDifference": "toggle",
 }
-_MOST_BITES = 8
+_MOST_BITES, _LEAST_BITE = 32, 0.05
 
 
 class Cutter(Tool):
@@ -70,8 +71,7 @@ class Cutter(Tool):
         start, ahead = np.array(self.world_position), parent.world_matrix[:3, 1]
         end = start + ahead * self.range / max(float(np.linalg.norm(ahead)), 1e-12)
         for node, point, _, _ in self.world.space.raycast(start, end):
-            is_own = is_within(node, self if parent.parent is None else parent)
-            if isinstance(node, Object) and not is_own and self._stops_shots(node):
+            if isinstance(node, Object) and not is_within(node, self) and self._stops_shots(node):
                 self.blast(point)
                 return
         self.missed.fire()
@@ -118,32 +118,67 @@ class Cutter(Tool):
         if (placed := self.placed_solid()) is None:
             return
         solid, matrix = placed
-        before = self.previous_matrix @ np.linalg.pinv(self.world_matrix) @ matrix
-        bites = _bites(solid, before, matrix)
-        bitten = {}
-        for node in self._overlapped(solid, before, matrix):
-            seen, last = relative(node.world_matrix, matrix), self._bitten.get(node)
-            if seen is None:
+        earlier, bitten = a_step_ago(self, matrix), {}
+        for node in self._overlapped(solid, earlier, matrix):
+            frame, wall, last = node.world_matrix, node.placed_solid(), self._bitten.get(node)
+            seen, before = relative(frame, matrix), relative(node.previous_matrix, earlier)
+            if wall is None or seen is None or before is None:
                 continue
+            # It is as if the wall stood still where it is now.
+            seen = self._steadied(seen)
+            now, before = frame @ seen, frame @ self._steadied(before)
             # A wall that has been reset has another solid.
-            if last and (node.placed_solid() or [None])[0] is not last[1]:
-                last = None
-            if last and np.allclose(seen, last[0], rtol=0, atol=1e-4):
+            last = last if last and last[1] is wall[0] else None
+            if last and not self._is_due(solid, frame @ last[0], before, now):
                 bitten[node] = last
                 continue
-            has_changed = any([self._apply(node, solid, bite) for bite in bites])  # noqa: C419
+            has_changed = False
+            for bite in _bites(wall, solid, before, now):
+                has_changed |= self._apply(node, solid, bite)
             if has_changed and not last:
                 self.has_cut.fire(party(node), self.world_position)
             if (has_changed or last) and (left := node.placed_solid()):
                 bitten[node] = seen, left[0]
         self._bitten = bitten
 
+    def _steadied(self, matrix: np.ndarray) -> np.ndarray:
+        """A ball is the same however it is turned, but each turn of its facets would cut more."""
+        if self.shape != "sphere" or self.file:
+            return matrix
+        left, sizes, _ = np.linalg.svd(matrix[:3, :3])
+        steady = matrix.copy()
+        steady[:3, :3] = left * sizes @ left.T
+        return steady
 
-def _bites(solid: Solid, before: np.ndarray, now: np.ndarray) -> list[np.ndarray]:
+    def _is_due(self, solid: Solid, last: np.ndarray, before: np.ndarray, now: np.ndarray) -> bool:
+        """Every bite leaves faces, so it waits until it has gone some way, or has come to rest."""
+        gone = _shift(solid, last, now)
+        if self.operation == "symmetricDifference":
+            # Where bites overlapped, each would undo the last.
+            return gone >= 1
+        return gone > _LEAST_BITE or (gone > 1e-4 and _shift(solid, before, now) < 1e-9)
+
+
+def _shift(solid: Solid, before: np.ndarray, now: np.ndarray) -> float:
+    """How far its box has moved at most, in its own least widths."""
+    reach = np.append(abs(solid.bounds).max(0), 1)
+    least = (np.ptp(solid.bounds, axis=0) * np.linalg.norm(now[:3, :3], axis=0)).min()
+    return float(np.linalg.norm(now[:3] - before[:3], axis=0) @ reach / max(least, 1e-9))
+
+
+def _bites(
+    wall: tuple[Solid, np.ndarray], solid: Solid, before: np.ndarray, now: np.ndarray
+) -> list[np.ndarray]:
     """Enough places along its way that a quick stroke leaves a slot, and not a row of holes."""
-    sides = np.ptp(solid.bounds, axis=0) * np.linalg.norm(now[:3, :3], axis=0)
-    way = now[:3, 3] - before[:3, 3]
-    count = min(int(np.linalg.norm(way) / max(sides.min() / 3, 1e-9)) + 1, _MOST_BITES)
-    bites = np.tile(now, (count, 1, 1))
-    bites[:, :3, 3] -= np.arange(count)[::-1, None] * way / count
+    way, start = now[:3, 3] - before[:3, 3], now.copy()
+    start[:3, 3] = before[:3, 3]
+    count = int(3 * _shift(solid, start, now)) + 1
+    seen = relative(wall[1], start) if count > _MOST_BITES else None
+    hit = (
+        None if seen is None else wall[0].sweep(solid, seen, np.linalg.solve(wall[1][:3, :3], way))
+    )
+    first = int(hit.fraction * count) + 1 if hit else 1
+    steps = np.array([*range(first, count)[: _MOST_BITES - 1], count])
+    bites = np.tile(start, (len(steps), 1, 1))
+    bites[:, :3, 3] += steps[:, None] * way / count
     return list(bites)

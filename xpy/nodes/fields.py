@@ -39,6 +39,9 @@ class ForceField(Tool):
         """Switches it on if it is off, and off if it is on."""
         self.active = not self.active
 
+    def wake(self) -> None:
+        self._open()
+
     def sleep(self) -> None:
         super().sleep()
         self._close([])

@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 
 from xpy import Batch, Seconds, Transform, Vector, about, attribute, event, message, state, watch
+from xpy.nodes.kin import is_within
 from xpy.nodes.resting import keep_busy
 
 _UP = (0, 0, 1)
@@ -167,10 +168,10 @@ class Entity(Transform):
         """It looks down from a little above itself, so that it can pass under a bridge."""
         x, y, z = self.world_position
         space, eye = self.world.space, (x, y, z + 1 / self.world.metres_per_unit)
-        hits = space.raycast(eye, (x, y, z - _DEEP), floors=True)
-        hits = hits or space.raycast(eye, (x, y, z + _DEEP), floors=True)
-        if hits and abs(hits[0].point[2] - z) > 1e-9 and abs(parent[2, 2]) > 1e-9:
-            self._lift += (hits[0].point[2] - z) / float(parent[2, 2])
+        lines = (space.raycast(eye, (x, y, z + way), floors=True) for way in (-_DEEP, _DEEP))
+        hit = next((hit for hits in lines for hit in hits if not is_within(hit.node, self)), None)
+        if hit and abs(hit.point[2] - z) > 1e-9 and abs(parent[2, 2]) > 1e-9:
+            self._lift += (hit.point[2] - z) / float(parent[2, 2])
             self._stand()
 
 

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from xpy import Box, Material, Mesh, Model, Part, bsp
+from xpy import Box, Material, Mesh, Model, Node, Part, bsp
 from xpy.nodes.dressing import plain_shape
 
 _SOLIDS: WeakKeyDictionary[Model, bsp.Solid | None] = WeakKeyDictionary()
@@ -105,6 +105,13 @@ def relative(frame: np.ndarray, matrix: np.ndarray) -> np.ndarray | None:
     return seen
 
 
+def a_step_ago(node: Node, matrix: np.ndarray) -> np.ndarray:
+    """Where something that the node carries was when the step began."""
+    previous, present = node.previous_matrix, node.world_matrix
+    seen = None if np.array_equal(previous, present) else relative(present, matrix)
+    return matrix if seen is None else previous @ seen
+
+
 @cache
 def rehearse(effect: str) -> None:
     """Has the code for an effect compiled as the scene starts, rather than at its first use."""
@@ -112,9 +119,10 @@ def rehearse(effect: str) -> None:
     aside[:3, 3] = 0.3
     assert solid
     other = solid.copy()
+    solid.collisions(other, aside)
+    if effect != "expose":
+        solid.sweep(other, aside + 9 * np.eye(4, k=3), (-9, 0, 0))
     if effect == "collide":
-        solid.collisions(other, aside)
-        solid.sweep(other, aside, (1, 0, 0))
         return
     if effect == "expose":
         section = solid.section(other, aside)

@@ -4,6 +4,7 @@ import numpy as np
 
 from xpy import Checker, Node, attribute
 from xpy.bsp import Solid
+from xpy.nodes.kin import is_within
 from xpy.nodes.object import Object
 from xpy.nodes.solids import box_of, flaw_of, relative
 
@@ -49,20 +50,6 @@ class Tool(Object):
     def _overlapped(self, solid: Solid, *matrices: np.ndarray) -> list[Object]:
         near = self.world.space.near(box_of(solid, *matrices))
         return [node for node in near if isinstance(node, Object) and self._takes(node)]
-
-
-def is_within(node: Node | None, top: Node) -> bool:
-    while node is not None and node is not top:
-        node = node.parent
-    return node is top
-
-
-def party(node: Node) -> Node:
-    """What an event calls it: itself if it has a name, else the nearest around it that has."""
-    named = node
-    while not named.name and named.parent:
-        named = named.parent
-    return named if named.parent else node
 
 
 def touches(node: Object, solid: Solid, matrix: np.ndarray) -> bool:

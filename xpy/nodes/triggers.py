@@ -109,7 +109,13 @@ class PointAtTrigger(_Clickable):
     @watch("enabled", "sphere", "box", "distance", "through_walls")
     def _arm(self) -> None:
         volume, shaped = self.sphere or self.box, bool(self.children)
-        self.sense("aim" if self.enabled else None, volume, geometry=shaped, reach=self.distance, through_walls=self.through_walls)
+        self.sense(
+            "aim" if self.enabled else None,
+            volume,
+            geometry=shaped,
+            reach=self.distance,
+            through_walls=self.through_walls,
+        )
 
     def on_enter(self, visitor: Visitor) -> None:
         self.trip(self.start, visitor)

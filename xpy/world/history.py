@@ -50,10 +50,16 @@ class History:
             return None
         return np.array(self._matrices[record.row])
 
-    def may_have_jumped(self, record: Record) -> bool:
+    def note_move(self, record: Record) -> None:
+        """Its place is being set, which is a jump if a message is doing it."""
+        letter = self._world._post.current
+        if letter and letter[0].message:
+            record.jumped = self._world._steps
+
+    def has_jumped(self, record: Record) -> bool:
         """What a message or a reset moves, it moves at once, past nothing on the way."""
         while record.parent:
-            if record.told == self._world._steps:
+            if record.jumped == self._world._steps:
                 return True
             record = record.parent
         return False

@@ -164,7 +164,7 @@ class Node:
         """Its `world_matrix` as this step began; but the present one, if a message moved it."""
         history = self._xpy.world._history
         before = history.matrix(self._xpy)
-        return self.world_matrix if before is None or history.may_have_jumped(self._xpy) else before
+        return self.world_matrix if before is None or history.has_jumped(self._xpy) else before
 
     @property
     def world_position(self) -> Vector:

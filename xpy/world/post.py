@@ -141,8 +141,6 @@ class Post:
             return
         self.current, self.visitor = letter, visitor
         world = self._world
-        if message:
-            record.told = world._steps
         try:
             if world.tracing and message:
                 kinds = message.kinds(len(arguments))

@@ -74,8 +74,8 @@ class Record:
     """Whether what it draws is WALL, FLOOR or both."""
     made: int = 0
     """The step in which it was made."""
-    told: int = -1
-    """The last step in which it had a message or a reset."""
+    jumped: int = -1
+    """The last step in which a message or a reset put it somewhere."""
     random: Random | None = None
     visitor: "Visitor | None" = None
     role: str = ""

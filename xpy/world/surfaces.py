@@ -121,8 +121,13 @@ class Surfaces(BoxTable):
             self._rows[name] = self.take()
         elif _is_alike(self.drawings[self._rows[name]], drawing):
             return False
+        else:
+            self._replacing(self.drawings[self._rows[name]], drawing)
         self.drawings[self._rows[name]] = drawing
         return True
+
+    def _replacing(self, old: Drawing, new: Drawing) -> None:
+        pass
 
     def _bounds(self, drawing: Drawing) -> Array:
         self.most_triangles = max(self.most_triangles, foresee(drawing.model))

@@ -3,10 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from xpy.geometry.arrays import Vector
+from xpy.geometry.arrays import Array, Vector
 from xpy.world.declarations import attribute, watch
 from xpy.world.measures import Scale
 from xpy.world.node import Node
+from xpy.world.record import Record
+
+# A mover that is told to stop first catches up with its clock, and that is no jump.
+_CATCHING_UP = 0.5
 
 
 class Transform(Node):
@@ -22,19 +26,16 @@ class Transform(Node):
     def _place_transform(self) -> None:
         record = self._xpy
         if not record.removed:
+            record.world._history.note_move(record)
             record.world._transforms.set(record.row, self.translate + self.rotate + self.scale)
 
     def set_offset(self, offset: ArrayLike) -> None:
         """Moves it by this much on top of `translate`, which stays the author's to change."""
-        if not self._xpy.removed:
-            transforms, rows = self._xpy.world._transforms, np.array([self._xpy.row])
-            transforms.write(transforms.offset, rows, np.asarray(offset, float))
+        _write(self._xpy, self._xpy.world._transforms.offset, offset)
 
     def set_turn(self, rotation: ArrayLike) -> None:
         """Turns it by this 3x3 matrix, about its own origin, on top of `rotate`."""
-        if not self._xpy.removed:
-            transforms, rows = self._xpy.world._transforms, np.array([self._xpy.row])
-            transforms.write(transforms.turn, rows, np.asarray(rotation, float))
+        _write(self._xpy, self._xpy.world._transforms.turn, rotation)
 
     def ride(self, carrier: Node | None) -> None:
         """Moves with another node from where it is now. None lets go, and it stays where it is."""
@@ -43,3 +44,11 @@ class Transform(Node):
             attachments.release(self._xpy, keep_place=True)
         else:
             attachments.attach(self._xpy, carrier._xpy)
+
+
+def _write(record: Record, column: Array, given: ArrayLike) -> None:
+    if not record.removed:
+        world, before = record.world, column[record.row].copy()
+        world._transforms.write(column, np.array([record.row]), np.asarray(given, float))
+        if world._post.current and abs(column[record.row] - before).max() > _CATCHING_UP:
+            world._history.note_move(record)

@@ -130,7 +130,7 @@ class Tree:
                 continue
             self._clear(record)
             record.live = record.broken = False
-            record.let, record.updating, record.told = None, True, world._steps
+            record.let, record.updating, record.jumped = None, True, world._steps
             record.epoch = world._post.now if record.awake else 0
             record.node.__dict__.update(record.schema.fresh(record.given))
             if not record.role or record.role == "navigator":

@@ -113,7 +113,7 @@ class Visitor:
 
     def _jump(self) -> None:
         navigator = self._records["navigator"]
-        self._jumped, self._walker, navigator.told = True, None, navigator.world._steps
+        self._jumped, self._walker, navigator.jumped = True, None, navigator.world._steps
 
     def _notice_jump(self) -> None:
         if self.navigator.translate != self._walked_to:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from xpy.geometry.arrays import Vector
-from xpy.geometry.matrices import inverse, transform_points
+from xpy.geometry.matrices import transform_points
 from xpy.geometry.walking.stride import FLOOR, WALL
 from xpy.world.obstacles import Footing, Neighbourhood
 from xpy.world.record import Record
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from xpy.world.world import World
 
 # In metres and seconds.
-_GRAVITY, _FASTEST_FALL, _EASING, _CROWN, _JUMP = 9.81, 50, 2, 0.1, 0.5
+_GRAVITY, _FASTEST_FALL, _EASING, _CROWN, _ROOM = 9.81, 50, 2, 0.1, 2.5
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Walker:
         drop = 0.0 if self.body.flies or dz > 1e-9 else self._drop(last, dt)
         relief, stick = _EASING * metre * dt, build[1] * is_standing
         way = dx, dy, (dz if abs(dz) > 1e-9 else 0.0) - drop
-        self._footing = now = self._around.stride(feet, way, build, relief, stick)
+        self._footing = now = self._stride(feet, way, build, relief, stick)
         x, y, z = now.feet
         lag = self._shown[2] - last.feet[2] + (feet[2] + way[2] - z) * is_standing
         ease = relief + 1.5 * math.hypot(x - feet[0], y - feet[1]) if dt else math.inf
@@ -69,6 +69,25 @@ class Walker:
         self._rested = (
             (self._obstacles.update(), world._transforms.stamp[head]) if is_still else None
         )
+
+    def _stride(self, feet: Vector, way: Vector, build: Vector, *how: float) -> Footing:
+        """One whom a wall has closed around, as when its hole is mended, can walk out of it."""
+        x, y, z = feet
+        now = self._around.stride(feet, way, build, *how)
+        is_hindered = math.dist(now.feet[:2], (x + way[0], y + way[1])) > 1e-6
+        # Just behind them, as they may stand exactly in its face.
+        back = 1e-3 * build[0] / max(math.hypot(way[0], way[1]), 1e-12)
+        middle, room = (
+            (x - way[0] * back, y - way[1] * back, z + (build[1] + build[2]) / 2),
+            _ROOM / self._world.metres_per_unit,
+        )
+        if is_hindered and (prison := self._around.prison(middle, room)):
+            free = Neighbourhood(
+                self._obstacles,
+                lambda r: self._kind_of(r) & (FLOOR if r is prison else WALL | FLOOR),
+            )
+            return free.stride(feet, way, build, *how)
+        return now
 
     def _build(self) -> Vector:
         transforms, records = self._world._transforms, self._visitor._records
@@ -100,20 +119,15 @@ class Walker:
         near = {drawing.record: None for drawing in self._obstacles.around(*(feet + reach))}
         support = last.support if last.ground == feet[2] and not self.body.flies else None
         for record in ({support: None} if support and support.awake else {}) | near:
-            before = self._world._history.matrix(record)
-            if before is not None and self._kind_of(record):
-                change = record.node.world_matrix @ inverse(before)
+            change = self._obstacles.motion_of(record)
+            if change is not None and self._kind_of(record):
                 feet = self._meet(record, change, feet, build, record is support)
         return feet
 
     def _meet(
         self, mover: Record, change: np.ndarray, feet: Vector, build: Vector, carries: bool
     ) -> Vector:
-        world = self._world
-        x, y, z = carried = transform_points(change, feet).tolist()
-        is_far = math.dist(carried, feet) > _JUMP / world.metres_per_unit
-        if is_far and world._history.may_have_jumped(mover):
-            return feet
+        x, y, z = transform_points(change, feet).tolist()
         if carries:
             if turn := math.degrees(
                 math.atan2(change[1, 0] - change[0, 1], change[0, 0] + change[1, 1])

@@ -148,7 +148,9 @@ class Zones:
             met += [(table.shaped[r], share) for r, share in table.touchables.along(start, end)]
         wall = self._world._space._first_wall(start, end) if met else 0
         for zone, share in met:
-            if share * _HORIZON <= min(zone.reach, _HORIZON if zone.through_walls else wall + _FLUSH):
+            if share * _HORIZON <= min(
+                zone.reach, _HORIZON if zone.through_walls else wall + _FLUSH
+            ):
                 yield _Meeting(zone, share * _HORIZON)
 
     def _span(self, zone: Zone, start: Array, end: Array) -> tuple[float, float] | None:
