@@ -15,7 +15,7 @@ def _amount(number: float, unit: str) -> str:
     if unit != "s":
         return f"{number:.0f} {unit}"
     units = ((1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
-    size, name = next((each for each in units if number >= each[0]), units[-1])
+    size, name = next((each for each in units if number >= each[0] * 0.9995), units[-1])
     return f"{number / size:.3g} {name}"
 
 

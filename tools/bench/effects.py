@@ -1,7 +1,7 @@
 """Whole frames of a scene that cuts the 100,000-triangle building: the step, then the upload.
 
-The peer is the same scene with its wand moving as before and its tool off. Drawing is in a tiny
-picture, so that what shows is the cost of sending the new faces and not that of the pixels.
+The peer is the same scene with its wand moving as before and its tool off. The picture is tiny and
+ends 4 m away, so that what shows is the cost of sending the new faces, not of drawing in software.
 """
 
 from collections.abc import Iterator
@@ -20,6 +20,7 @@ from xpy.geometry.arrays import Array
 
 FRAMES = 300
 SCENE = """
+world(clip = "0.05 4")
 object(name = house, file = house.stl, wall = 1, floor = 1)
 navigator(translate = "42 42 3")
 wand() {

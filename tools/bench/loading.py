@@ -1,6 +1,7 @@
 """How long a scene takes to check and to load."""
 
 import gc
+import os
 import subprocess
 import sys
 import time
@@ -45,14 +46,22 @@ def big_scene(nodes: int) -> str:
     return "\n".join(lines)
 
 
+def _checking() -> Result:
+    """Both sides have their byte code, as installed packages do, whatever this shell forbids."""
+    with TemporaryDirectory() as folder:
+        environment = {**os.environ, "PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
+
+        def command(*arguments: str) -> Callable[[], object]:
+            words = [sys.executable, *arguments]
+            return lambda: subprocess.run(words, check=True, capture_output=True, env=environment)
+
+        checking = command("-m", "xpy", "check", str(SMALL_SCENE))
+        ours, peer = race(checking, command("-c", "import numpy, lark"), rounds=12)
+    return Result("`xpy check` of a small scene", ours, peer, "import numpy, lark", 3)
+
+
 def measure() -> Iterator[Result]:
-    def command(*arguments: str) -> Callable[[], object]:
-        return lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-
-    checking = command("-m", "xpy", "check", str(SMALL_SCENE))
-    ours, peer = race(checking, command("-c", "import numpy, lark"), rounds=12)
-    yield Result("`xpy check` of a small scene", ours, peer, "import numpy, lark", 3)
-
+    yield _checking()
     with TemporaryDirectory() as folder:
         paths = {nodes: Path(folder, f"{nodes}.xp") for nodes in (10_000, 100_000)}
         for nodes, path in paths.items():

@@ -58,8 +58,12 @@ class Value(Declaration):
                 except (Exception, SystemExit) as error:
                     record.world._tree.fail(record, error)
 
-    def __set__(self, node: "Node", value: Any) -> None:
-        self.store(node, value)
+    if TYPE_CHECKING:
+
+        def __set__(self, node: "Node", value: Any) -> None: ...
+
+    else:
+        __set__ = store
 
 
 class State(Value):

@@ -122,6 +122,8 @@ class Number(Kind):
         return self.coerce(found[0])
 
     def coerce(self, value: Any) -> float:
+        if type(value) is float and self.low <= value <= self.high and not self.whole:
+            return value
         if isinstance(value, str):
             return self.parse(value)
         number = float(value)
@@ -243,6 +245,8 @@ def _separated(text: str) -> tuple[float, ...] | None:
 
 
 def differs(a: Any, b: Any) -> bool:
+    if type(a) is float is type(b):
+        return a != b
     if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
         return not np.array_equal(a, b)
     return bool(a != b)

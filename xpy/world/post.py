@@ -47,7 +47,7 @@ class Post:
         visitor: "Visitor | None",
     ) -> None:
         cause = self.current if delay < _MOMENT else None
-        depth = cause[6] + 1 if cause else int(delay < _MOMENT)
+        depth = cause[6] + 1 if cause else 1 if delay < _MOMENT else 0
         if delay:
             self._wait((route, to, arguments, over, visitor, cause, depth), delay)
         else:
@@ -147,6 +147,9 @@ class Post:
                 world._trace("message", record, message.name, kinds, arguments, visitor)
             if over:
                 route.call(record.node, *arguments, over=over)
+            elif len(arguments) == 1:
+                # Python takes a far slower way to a call with a star in it.
+                route.call(record.node, arguments[0])
             else:
                 route.call(record.node, *arguments)
         except (Exception, SystemExit) as error:
