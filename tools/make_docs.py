@@ -34,8 +34,8 @@ warning does not. X601 to X603 come while it runs: the show goes on, and a headl
 API = """# Python reference
 
 What `from xpy import ...` offers. [Writing a behaviour](behaviors.md) shows it in use. The built-in
-classes can be extended from `xpy.nodes`. Other modules, and names that begin with `_`, may
-change."""
+classes can be extended from `xpy.nodes`. [`xpy.bsp`](solids.md) and [`xpy.motion`](motion.md) have
+pages of their own. Other modules, and names that begin with `_`, may change."""
 
 HEADING = ("Name", "Meaning")
 # These are explained member by member; the rest by their signatures.
