@@ -1,0 +1,1 @@
+"""Devices in software, a module for each type. See docs/protocols.md."""
