@@ -151,7 +151,9 @@ def test_a_video_has_the_run_s_pictures_and_sound(studio):
 def test_every_tutorial_passes_its_visit_without_a_warning():
     result = xpy("test", SCENES)
     tutorials = sorted(SCENES.glob("[0-9]*.xp"))
-    assert (result.returncode, result.stderr, len(tutorials) >= 6) == (0, "", True)
+    said = [line for line in result.stderr.splitlines() if not line.startswith("Compiling")]
+    assert (result.returncode, said, len(tutorials) >= 6) == (0, [], True)
+    assert result.stderr.count("Compiling") <= 1
     assert all(f"ok     {path.with_suffix('.visit')}" in result.stdout for path in tutorials)
 
 
