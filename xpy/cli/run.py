@@ -30,6 +30,9 @@ def _written(metavar: str, help: str) -> Any:
 
 def run(
     scene: Annotated[Path, typer.Argument(help="The scenefile.")],
+    rig: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The site's trackers and other devices.")
+    ] = None,
     units: Units = None,
     behaviors: Behaviors = None,
     seed: Seed = None,
@@ -57,7 +60,7 @@ def options_from(flags: dict[str, Any]) -> Options:
     size = read_size(flags["size"])
     if not 0 <= (flags["seconds"] or 0) <= MAX_SECONDS:
         raise typer.BadParameter("it must be a number, 0 or more", param_hint="--seconds")
-    taken = {path.resolve(): "read" for path in (flags["scene"], flags["visit"]) if path}
+    taken = {path.resolve(): "read" for path in map(flags.get, ("scene", "visit", "rig")) if path}
     for name in ("trace", "dump", "screenshot", "audio_out", "video"):
         if path := flags[name]:
             vet_output(path, f"--{name.replace('_', '-')}", taken)

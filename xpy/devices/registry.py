@@ -7,6 +7,7 @@ from xpy.devices.driver import Driver
 from xpy.devices.settings import SettingError, suggest
 
 BUILT_IN = ("fastrak", "flock", "vrpn", "dtrack", "vmc", "monkey")
+GAMEPAD = "gamepad"
 _GROUP = "xpy.devices"
 
 
@@ -25,7 +26,7 @@ def driver_class(type_name: str) -> type[Driver]:
             raise SettingError("type", f"the plugin {plugin.value} is not a Driver")
         return found
     if type_name not in BUILT_IN:
-        advice = suggest(type_name, type_names())
+        advice = suggest(type_name, [*type_names(), GAMEPAD] if type_name != GAMEPAD else BUILT_IN)
         raise SettingError("type", f'there is no type of device "{type_name}"; {advice}')
     members = vars(import_module(f"xpy.devices.drivers.{type_name}")).values()
     drivers = (it for it in members if isinstance(it, type) and issubclass(it, Driver))

@@ -5,22 +5,27 @@ import secrets
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from xpy.language.diagnostics import Diagnostics
 from xpy.show import terminal
 from xpy.show.loading import check, read_source
 from xpy.show.options import Options, window_channel
 from xpy.show.outputs import Outputs
+from xpy.show.rigging import open_rig, station_for
 from xpy.show.scripted import ScriptedVisitor
 from xpy.show.visit import Step, Visit
 from xpy.world.frame import Frame, Overlay
 from xpy.world.inputs import Inputs, Request, to_ticks
 from xpy.world.inspection import may_send
 from xpy.world.world import World
+
+if TYPE_CHECKING:
+    from xpy.devices.rig import Rig
 
 INTERRUPTED = 130
 # A longer stall is left out of the scene's time, so that nothing leaps.
@@ -39,16 +44,22 @@ def run(options: Options) -> int:
     world, found = check(options.scene, seed, options.units, options.behaviors)
     steps = visit.steps(world) if visit and world else []
     terminal.show([*found, *diagnostics.sorted()])
-    if world is None or diagnostics.errors:
+    rig = open_rig(options.rig) if options.rig else None
+    if world is None or diagnostics.errors or (options.rig and not rig):
         return 1
-    return play(world, steps, options)
+    return play(world, steps, options, rig)
 
 
-def play(world: World, steps: list[Step], options: Options) -> int:
+def play(world: World, steps: list[Step], options: Options, rig: "Rig | None" = None) -> int:
     with ExitStack() as stack:
         # A window is named for its scene.
         shown = replace(options, scene=Path(options.tool.title)) if options.tool else options
-        loop = _Loop(world, options, Outputs(world, shown, stack), stack)
+        outputs = Outputs(world, shown, stack)
+        if rig and rig.devices:
+            if options.headless and not options.realtime:
+                terminal.warn("a headless run outpaces the rig's devices; add --realtime")
+            outputs.station = stack.enter_context(station_for(rig))
+        loop = _Loop(world, options, outputs, stack)
         if options.headless or options.visit:
             return loop.scripted(steps)
         return loop.interactive()
@@ -57,6 +68,8 @@ def play(world: World, steps: list[Step], options: Options) -> int:
 class _Loop:
     def __init__(self, world: World, options: Options, outputs: Outputs, stack: ExitStack) -> None:
         self._world, self._options, self._outputs = world, options, outputs
+        self._station = outputs.station
+        self._rest = self._station.rest if self._station else time.sleep
         self._ticks = 0
         self._started = False
         self._replies: list[Request] = []
@@ -72,18 +85,20 @@ class _Loop:
         from xpy.devices.gamepad import Gamepads
         from xpy.show.desktop import RESTART, Desktop
 
-        outputs, pads = self._outputs, Gamepads()
+        outputs = self._outputs
+        pads = None if self._station and self._station.has_gamepad else Gamepads()
         desktop = Desktop(self._world, self._options.tool)
         assert outputs.display
         frame = self._step(Inputs(0))
         last = time.perf_counter()
         while not (self._over or outputs.quit or desktop.closed or self._stopped.is_set()):
             outputs.draw(frame, desktop.overlays)
-            time.sleep(max(last + _SHORTEST_STEP - time.perf_counter(), 0))
+            self._rest(max(last + _SHORTEST_STEP - time.perf_counter(), 0))
             before, last = last, time.perf_counter()
             ticks = to_ticks(min(last - before, _LONGEST_STEP))
             overlays = [placed.item for placed in frame.all(Overlay)]
-            inputs = desktop.inputs(outputs.display.poll(), pads.poll(), ticks, overlays)
+            events, pad = outputs.display.poll(), pads.poll() if pads else None
+            inputs = desktop.inputs(events, pad, ticks, overlays)
             frame = self._step(self._opened(inputs) if RESTART in inputs.requests else inputs)
         outputs.finish(frame)
         return 0
@@ -93,7 +108,7 @@ class _Loop:
         visitor = ScriptedVisitor(self._world, steps)
         paced = options.realtime or not options.headless
         open_ended = not options.visit and (options.realtime or may_send(self._world, "quit"))
-        pacer = _Pacer()
+        pacer = _Pacer(self._rest)
         while not self._stopped.is_set():
             inputs = visitor.next()
             if inputs is None and (visitor.failure or outputs.quit):
@@ -124,6 +139,8 @@ class _Loop:
             inputs = replace(inputs, ticks=self._end - self._ticks)
         if self._replies:
             inputs = replace(inputs, requests=(*self._replies, *inputs.requests))
+        if self._station:
+            inputs = self._station.inputs(inputs)
         self._ticks += inputs.ticks
         self._frame = self._world.step(inputs)
         if not self._started:
@@ -153,7 +170,8 @@ class _Loop:
 class _Pacer:
     """Holds fixed steps to the wall clock."""
 
-    def __init__(self) -> None:
+    def __init__(self, rest: Callable[[float], None]) -> None:
+        self._rest = rest
         self._zero: float | None = None
         self._last_on_time = 0.0
 
@@ -164,7 +182,7 @@ class _Pacer:
         ahead = self._zero + scene_time - now
         if ahead < 0 and now - self._last_on_time < _LONGEST_STEP:
             return False
-        time.sleep(max(ahead, 0))
+        self._rest(max(ahead, 0))
         self._last_on_time = now
         return True
 

@@ -44,3 +44,4 @@ class Options:
     opening: Sequence[str] = ()
     """Messages that are sent as the scene starts, and each time it is started again."""
     tool: Tool | None = None
+    rig: Path | None = None

@@ -11,6 +11,9 @@ from typing import TYPE_CHECKING
 from xpy.assets.image import save_png
 from xpy.display.horizon import Horizon, limits_of
 from xpy.display.view import View
+from xpy.geometry.arrays import Array
+from xpy.geometry.matrices import compose
+from xpy.geometry.rotations import from_quaternion
 from xpy.language.diagnostics import Diagnostic
 from xpy.nodes.light import Light
 from xpy.show import terminal
@@ -25,6 +28,7 @@ from xpy.world.world import World
 if TYPE_CHECKING:
     from xpy.audio.live import Speakers
     from xpy.audio.mixdown import Mixdown
+    from xpy.devices.station import Station
     from xpy.display.display import Display
     from xpy.show.video import VideoWriter
 
@@ -36,6 +40,7 @@ class Outputs:
         self.errors = 0
         self.quit = False
         self.display: Display | None = None
+        self.station: Station | None = None
         self._world, self._options, self._stack = world, options, stack
         self._trace: Trace | None = None
         self._speakers: Speakers | None = None
@@ -107,9 +112,17 @@ class Outputs:
     def draw(self, frame: Frame, overlays: Sequence[Overlay] = ()) -> None:
         if self.display:
             distance = self._distance(frame, self.display.waited) if self._is_live else inf
-            self.display.draw(frame, View(frame.visitors[0].head, distance=distance), overlays)
+            self.display.draw(frame, View(self._head(frame), distance=distance), overlays)
             if self._video:
                 self._video.add(self.display.picture(), frame.time)
+
+    def _head(self, frame: Frame) -> Array:
+        """A tracked head has moved on since the step."""
+        sample = self.station.head() if self.station else None
+        if sample is None:
+            return frame.visitors[0].head
+        position = [each / frame.metres_per_unit for each in sample.position]
+        return frame.visitors[0].room @ compose(position, from_quaternion(sample.orientation))
 
     def _distance(self, frame: Frame, waited: float) -> float:
         """How far to draw, for `targetFrameRate`."""

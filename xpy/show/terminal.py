@@ -21,8 +21,8 @@ def warn(text: str) -> None:
     tell(f"{_marked('warning')}: {text}")
 
 
-def refuse(text: object) -> None:
-    tell(f"{_marked('error')}: {text}")
+def refuse(text: object, place: str = "") -> None:
+    tell(f"{place}{': ' * bool(place)}{_marked('error')}: {text}")
 
 
 def show(diagnostics: Iterable[Diagnostic]) -> None:

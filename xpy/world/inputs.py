@@ -49,6 +49,8 @@ class VisitorInput:
     """Degrees that they turn to the left on the spot, which no navigator can forbid."""
     stand: Vector | None = None
     """Puts their feet at this place in the world at once."""
+    lost: frozenset[str] = frozenset()
+    """The roles whose trackers are silent or out of view."""
 
 
 class Request(NamedTuple):

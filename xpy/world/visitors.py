@@ -1,7 +1,7 @@
 """The people in a world, each with a navigator, a head and a wand."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
@@ -25,6 +25,7 @@ N = TypeVar("N", bound="Node")
 
 ROLES = ("navigator", "user", "wand")
 MAX_VISITORS = 64
+MAX_SAMPLES = 256
 # A sharper turn within one step would sweep the wand through the body.
 _SMOOTH_TURN = 30
 
@@ -45,6 +46,8 @@ class Visitor:
         """Those that came up in this step."""
         self.axes = Axes()
         """Their joysticks."""
+        self.lost: frozenset[str] = frozenset()
+        """The roles whose trackers are silent or out of view."""
         self.navigator = cast("Transform", records[0].node)
         """Their %navigator."""
         self.head = records[1].node
@@ -62,6 +65,11 @@ class Visitor:
 
     def __repr__(self) -> str:
         return self.name
+
+    @property
+    def samples(self) -> Mapping[str, Sample]:
+        """The last good pose in the room of each role that has had one."""
+        return self._samples
 
     @property
     def feet(self) -> Vector:
@@ -128,9 +136,10 @@ class Visitor:
 
     def _take(self, given: VisitorInput) -> None:
         self.pressed, self.released = given.buttons - self.buttons, self.buttons - given.buttons
-        self.buttons, self.axes = given.buttons, given.axes
+        self.buttons, self.axes, self.lost = given.buttons, given.axes, given.lost
         for part, sample in given.samples.items():
-            if part in RESTING and sample != self._samples.get(part):
+            known = self._samples.get(part)
+            if sample != known and (known or len(self._samples) < MAX_SAMPLES):
                 self._track(part, sample)
         if given.turn:
             self.turn(given.turn)
@@ -139,8 +148,10 @@ class Visitor:
 
     def _track(self, part: str, sample: Sample) -> None:
         # A tracker's glitch must not poison the matrices.
-        if all(abs(number) < 1e6 for number in (*sample.position, *sample.orientation)):
-            self._samples[part] = sample
+        if not all(abs(number) < 1e6 for number in (*sample.position, *sample.orientation)):
+            return
+        self._samples[part] = sample
+        if part in RESTING:
             record = self._records["user" if part == "head" else part]
             position = np.divide(sample.position, record.world.metres_per_unit)
             matrix = compose(position, from_quaternion(sample.orientation))
@@ -180,6 +191,7 @@ class Visitors:
         self.present = tuple(visitor for visitor in self.all if visitor.present)
 
     def rest(self, visitor: Visitor) -> None:
+        visitor._samples.clear()
         for part, sample in RESTING.items():
             visitor._track(part, sample)
 

@@ -1,0 +1,30 @@
+"""Opens a rig for a command, with its troubles on the terminal. No rig, no imports."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from xpy.language.diagnostics import printable
+from xpy.show import terminal
+
+if TYPE_CHECKING:
+    from xpy.devices.rig import Rig
+    from xpy.devices.station import Station
+
+
+def open_rig(path: Path) -> "Rig | None":
+    """None once its fault has been shown."""
+    from xpy.devices.rig import read_rig
+    from xpy.devices.rigfile import RigError
+
+    try:
+        return read_rig(path)
+    except RigError as error:
+        terminal.refuse(printable(error.cause), error.place)
+        return None
+
+
+def station_for(rig: "Rig") -> "Station":
+    from xpy.devices.station import Station
+
+    # A fault may quote whatever a device sent.
+    return Station(rig, lambda text: terminal.warn(printable(text)))
