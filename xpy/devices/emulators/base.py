@@ -3,10 +3,10 @@
 import importlib
 import inspect
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import ClassVar, Literal
 
-from xpy.devices.emulators.sources import Source
+from xpy.devices.emulators.sources import ROLES, Source
 
 TYPES = ("dtrack", "fastrak", "flock", "monkey", "vmc", "vrpn")
 
@@ -27,6 +27,8 @@ class Emulator:
     transport: ClassVar[Literal["serial", "tcp", "udp"]] = "serial"
     port: ClassVar[int] = 0
     """The customary port of a device on the network."""
+    calls_back: ClassVar[bool] = False
+    """Whether a TCP device also connects to a host that asks by UDP, as VRPN's clients do."""
     baud = 115200
     """A serial device may change it at any time; bytes already given out keep the old rate."""
 
@@ -79,6 +81,12 @@ def create(kind: str, source: Source, settings: Mapping[str, object] | None = No
             raise EmulatorError(f'the {kind} emulator has no setting "{key}"; it has {known}')
         values[key] = _read(key, value, defaults[key]) if isinstance(value, str) else value
     return made(source, **values)
+
+
+def roles_of(sensors: Iterable[int | str]) -> dict[str, int | str]:
+    """For a device whose sensors are the source's, in order. The wand is in the right hand."""
+    roles = dict(zip(ROLES, sensors, strict=False))
+    return roles | ({"right_hand": roles["wand"]} if "wand" in roles else {})
 
 
 def within(key: str, value: float, least: float, most: float) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import math
+import re
 import select
 import socket
 import time
@@ -33,13 +34,24 @@ class Server:
             raise EmulatorError(f"cannot listen on {host}:{port}: {error.strerror}") from None
         self._listener.setblocking(False)
         self.where = f"{host}:{self._listener.getsockname()[1]}"
+        self._bell = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        self._bell.setblocking(False)
+        if emulator.calls_back:
+            # Should the UDP port be taken, clients can still connect by TCP.
+            with contextlib.suppress(OSError):
+                self._bell.bind(self._listener.getsockname())
 
     def wait(self, seconds: float) -> None:
-        select.select([self._listener, *self._clients], [], [], seconds)
+        select.select([self._listener, self._bell, *self._clients], [], [], seconds)
 
     def step(self, now: float) -> float:
         with contextlib.suppress(OSError):
             self._admit(self._listener.accept()[0])
+        with contextlib.suppress(OSError):
+            request, (host, _) = self._bell.recvfrom(256)
+            # The request names a host too, but only the one that asked is ever called.
+            if (asked := re.match(rb"\S+ (\d{1,5})\0", request)) and int(asked[1]) < 65536:
+                self._admit(socket.create_connection((host, int(asked[1])), 0.2))
         for peer, client in list(self._clients.items()):
             try:
                 _talk(peer, client, now)
@@ -49,7 +61,7 @@ class Server:
         return min((client.device.due for client in self._clients.values()), default=math.inf)
 
     def close(self) -> None:
-        for each in (self._listener, *self._clients):
+        for each in (self._listener, self._bell, *self._clients):
             each.close()
 
     def _admit(self, peer: socket.socket) -> None:

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from xpy.motion.motion import Motion
 
 # What the first sensors are worn on. Any others are spread among the same places.
-ROLES = ("head", "wand", "left_arm", "body")
+ROLES = ("head", "wand", "left_hand", "body")
 PATTERNS = ("sway", "wave", "circle", "still")
 
 _PLACES = ((0.0, 0.0, 1.65), (0.25, 0.3, 1.15), (-0.25, 0.3, 1.15), (0.0, 0.0, 1.0))

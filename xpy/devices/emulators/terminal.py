@@ -91,9 +91,8 @@ class Terminal:
         if data:
             # A terminal drains at once, so a host may change its rate before we read its
             # last words at the old one.
-            earlier = self._spoken_at == self._emulator.baud and self._in.due > now + 1
-            sent_at = self._emulator.baud if earlier else host
-            self._in.put(data, now, max(sent_at, 300))
+            baud = self._emulator.baud
+            self._in.put(data, now, baud if self._spoken_at == baud else max(host, 300))
             self._spoken_at = host
         elif host != self._spoken_at:
             self._spoken_at = None

@@ -1,0 +1,115 @@
+"""ART DTrack's datagrams: bodies, and Flysticks with their buttons and sticks."""
+
+import math
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from xpy.devices.driver import (
+    Alive,
+    Buttons,
+    Driver,
+    Fault,
+    Hidden,
+    Pose,
+    Reading,
+    Sensor,
+    Setting,
+    Sticks,
+)
+from xpy.devices.drivers import frames
+
+_BREAK = re.compile(rb"[\r\n\0]+")
+_GROUP = re.compile(rb"\[([^][]*)\]")
+# For each keyword: the counts that come before its targets, and the groups of a target.
+_SHAPES = {b"6d": (1, 3), b"6df": (1, 3), b"6df2": (2, 4)}
+_LONGEST_LINE = 1 << 16
+_MOST_IDS, _MOST_BUTTONS = 10_000, 256
+_DAMAGE = Fault("damaged", "a line that is cut short, or whose numbers make no sense")
+
+
+class DTrack(Driver):
+    type_name, transport = "dtrack", "udp"
+    default_port = 5000
+    up = Setting("z", "The axis that points up: y in Powerwall mode.", choices=("z", "y"))
+    invert_x = Setting(False, "Whether a Flystick's first axis is positive to the left.")
+
+    def __init__(self, given: Mapping[str, object] | None = None, folder: Path = Path()) -> None:
+        super().__init__(given, folder)
+        self._tail = b""
+        self._bodies: set[Sensor] = set()
+
+    def feed(self, data: bytes) -> list[Reading]:
+        # Lines are put together across calls for the sake of captures, but never across frames.
+        *lines, self._tail = _BREAK.split(self._tail + b"\n" * data.startswith(b"fr ") + data)
+        found: list[Reading] = []
+        for line in lines:
+            readings = self._line(line)
+            found += [_DAMAGE] if readings is None else readings
+        if len(self._tail) > _LONGEST_LINE:
+            self._tail = b""
+            found.append(_DAMAGE)
+        # A datagram's last line need not have an ending.
+        elif self._tail.rstrip().endswith(b"]") and (readings := self._line(self._tail)):
+            self._tail = b""
+            found += readings
+        return found
+
+    def _line(self, line: bytes) -> list[Reading] | None:
+        keyword, *counts = line.partition(b"[")[0].split() or [b""]
+        if keyword == b"fr":
+            return [Alive()]
+        if keyword not in _SHAPES:
+            return []
+        heads, size = _SHAPES[keyword]
+        groups = [group.split() for group in _GROUP.findall(line)]
+        try:
+            if len(counts) != heads or len(groups) != size * int(counts[-1]):
+                return None
+        except ValueError:
+            return None
+        found: list[Reading] = []
+        for at in range(0, len(groups), size):
+            try:
+                found += self._target(keyword, groups[at : at + size])
+            except ValueError:
+                found.append(_DAMAGE)
+        if keyword == b"6d" and _DAMAGE not in found:
+            # A body that is lost is simply left out.
+            seen = {each.sensor for each in found if isinstance(each, Pose)}
+            told = {each.sensor for each in found if isinstance(each, Hidden)}
+            found += map(Hidden, sorted(self._bodies - seen - told))
+            self._bodies = seen
+        return found
+
+    def _target(self, keyword: bytes, groups: list[list[bytes]]) -> list[Reading]:
+        (number, quality, *extras), place, matrix = groups[:3]
+        if not 0 <= int(number) < _MOST_IDS:
+            raise ValueError
+        sensor: Sensor = int(number) if keyword == b"6d" else f"flystick{int(number)}"
+        found: list[Reading] = [Hidden(sensor)]
+        if not float(quality) < 0:
+            columns = [float(each) for each in matrix]
+            turn = frames.from_rows(columns[0::3] + columns[1::3] + columns[2::3])
+            position = [float(each) for each in place[:3]]
+            found = [frames.checked(sensor, position, turn, self.up, 0.001) or _DAMAGE]
+        if keyword == b"6df":
+            (mask,) = extras
+            found.append(_buttons(sensor, [mask], 32))
+        elif keyword == b"6df2":
+            buttons, axes = map(int, extras)
+            words = -(-buttons // 32)
+            values = [float(each) for each in groups[3][words:]]
+            is_whole = len(groups[3]) == words + axes and all(map(math.isfinite, values))
+            if not (is_whole and 0 <= buttons <= _MOST_BUTTONS):
+                raise ValueError
+            if values and self.invert_x:
+                values[0] = -values[0]
+            found.append(_buttons(sensor, groups[3][:words], buttons))
+            found.append(Sticks(sensor, tuple(map(frames.stick, values))))
+        return found
+
+
+def _buttons(sensor: Sensor, words: list[bytes], count: int) -> Buttons:
+    mask = sum((int(word) & 0xFFFFFFFF) << 32 * at for at, word in enumerate(words))
+    return Buttons(sensor, frozenset(bit + 1 for bit in range(count) if mask >> bit & 1))
