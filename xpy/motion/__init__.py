@@ -51,6 +51,7 @@ if TYPE_CHECKING:
     from xpy.motion.reaching import Reach as Reach
     from xpy.motion.reaching import reach as reach
     from xpy.motion.reduction import reduce as reduce
+    from xpy.motion.saving import SaveRequest as SaveRequest
     from xpy.motion.skeleton import Skeleton as Skeleton
     from xpy.motion.solving import solve as solve
 
@@ -76,6 +77,7 @@ _HOMES = {
     ".quaternions": "exp inverse log multiply rotate",
     ".reaching": "Limb Reach reach",
     ".reduction": "reduce",
+    ".saving": "SaveRequest",
     ".skeleton": "Skeleton",
     ".solving": "solve",
 }

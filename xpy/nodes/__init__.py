@@ -20,8 +20,11 @@ if TYPE_CHECKING:
     from xpy.nodes.figures.controls import ScreenText as ScreenText
     from xpy.nodes.figures.handle import Handle as Handle
     from xpy.nodes.figures.joint import Joint as Joint
+    from xpy.nodes.figures.joint_limit import JointLimit as JointLimit
+    from xpy.nodes.figures.monkey import Monkey as Monkey
     from xpy.nodes.figures.panel import ScreenPanel as ScreenPanel
     from xpy.nodes.figures.puppet import Puppet as Puppet
+    from xpy.nodes.figures.stop_motion import StopMotion as StopMotion
     from xpy.nodes.figures.trail import Strobe as Strobe
     from xpy.nodes.figures.trail import Trail as Trail
     from xpy.nodes.grabber import Grabber as Grabber
@@ -44,6 +47,7 @@ if TYPE_CHECKING:
     from xpy.nodes.switches import Selector as Selector
     from xpy.nodes.switches import Switch as Switch
     from xpy.nodes.text import Text as Text
+    from xpy.nodes.tracker import Tracker as Tracker
     from xpy.nodes.triggers import PointAtTrigger as PointAtTrigger
     from xpy.nodes.triggers import TimeTrigger as TimeTrigger
     from xpy.nodes.triggers import Trigger as Trigger
@@ -67,8 +71,11 @@ _HOMES = {
     ".figures.controls": "ScreenButton ScreenSlider ScreenText",
     ".figures.handle": "Handle",
     ".figures.joint": "Joint",
+    ".figures.joint_limit": "JointLimit",
+    ".figures.monkey": "Monkey",
     ".figures.panel": "ScreenPanel",
     ".figures.puppet": "Puppet",
+    ".figures.stop_motion": "StopMotion",
     ".figures.trail": "Strobe Trail",
     ".grabber": "Grabber",
     ".light": "Light",
@@ -80,6 +87,7 @@ _HOMES = {
     ".sounds": "Sound SoundSource",
     ".switches": "Flasher Scene Selector Switch",
     ".text": "Text",
+    ".tracker": "Tracker",
     ".triggers": "PointAtTrigger TimeTrigger Trigger UserTrigger WandTrigger",
     ".visitor": "Navigator User Wand",
     ".world": "World",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xpy.geometry.arrays import Array
-from xpy.geometry.rotations import from_euler, to_euler
+from xpy.geometry.rotations import from_euler, to_euler, to_quaternion
 from xpy.motion.channels import wrapped
 from xpy.motion.linkage import Goal, Linkage
 
@@ -34,6 +34,12 @@ def limited(turns: Array, low: Array, high: Array) -> Array:
     first, second = (from_euler(each) for each in held)
     is_nearer = ((second - first) * turns).sum((-1, -2), keepdims=True) > 1e-9
     return np.where(is_nearer, second, first)
+
+
+def angles_about(turns: Array) -> Array:
+    """The degrees that each turn makes about X, Y and Z. Unlike `rotate`, none jumps at 90."""
+    quaternions = to_quaternion(turns)
+    return np.asarray(np.degrees(2 * np.arctan2(quaternions[..., 1:], quaternions[..., :1])))
 
 
 def angles_toward(above: Array, links: Sequence[Link], tip: Array, target: Array) -> Array:

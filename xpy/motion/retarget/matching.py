@@ -64,10 +64,10 @@ class Matching:
 
     def __init__(self, source: Rig, target: Rig) -> None:
         self._source, self._target = source, target
-        self._pairs = shared_joints(source, target)
+        self.pairs = shared_joints(source, target)
         self._rest = target.rest @ target.stance.T
         self._aims = dict(self._limbs())
-        self._fixes = self._rest_differences()
+        self.fixes = self._rest_differences()
         self.is_grounded = source.body.is_whole and target.body.is_whole
         self._scale = _length(target) / _length(source) if self.is_grounded else 0
 
@@ -77,8 +77,8 @@ class Matching:
         ours = np.empty((len(turns), len(target), 3, 3))
         places = np.empty((len(turns), len(target), 3))
         for joint, parent in enumerate(target.parents):
-            if joint in self._pairs:
-                ours[:, joint] = turns[:, self._pairs[joint]] @ self._fixes[joint]
+            if joint in self.pairs:
+                ours[:, joint] = turns[:, self.pairs[joint]] @ self.fixes[joint]
             elif parent >= 0:
                 ours[:, joint] = ours[:, parent]
             else:

@@ -21,7 +21,7 @@ from xpy import (
     watch,
 )
 from xpy.motion import Motion, MotionError
-from xpy.motion.retarget import NameMap, Rig, rig_of, skin_of
+from xpy.motion.retarget import NameMap, Rig, Stance, rig_of, skin_of
 from xpy.nodes.figures.figure import Figure, joints_in, resting, written_rig
 from xpy.nodes.figures.joint import Joint, rotation
 from xpy.nodes.figures.names import lacks, read_name_map
@@ -61,6 +61,7 @@ class Armature(Transform):
     _name_map: NameMap = state(())
     _figure: Any = state(None)
     _placed: Any = state(None)
+    _stance: Any = state(None)
 
     def check(self, checker: Checker) -> None:
         if self.model and self.skeleton:
@@ -95,6 +96,31 @@ class Armature(Transform):
         if (number := self._figure.rig.find(name)) is None:
             raise LookupError(lacks(self._figure.rig, name))
         return self._node_for(number)
+
+    def hold(self, stance: Stance | None) -> None:
+        """Poses all its joints at once, within their limits. None lets it rest."""
+        self._stance = stance
+        if self._figure:
+            self._repose(range(len(self._figure.rig)))
+
+    def within_limits(self, turns: np.ndarray) -> np.ndarray:
+        """The turns of one stance or of many, as its joints' limits leave them."""
+        return np.asarray(self._figure.within_limits(turns))
+
+    def draw_ghost(self, stance: Stance | None, color: Vector, opacity: float) -> None:
+        """Shows a second copy of it in another pose. None erases that."""
+        figure = self._figure
+        if figure is None or stance is None:
+            self.draw(None, key="ghost")
+            return
+        model, pose = figure.model(self.model), self._pose(figure.placings(stance))
+        matrix = np.diag([*[figure.scale] * 3, 1.0])
+        self.draw(model, color, opacity, matrix=matrix, pose=pose, touchable=False, key="ghost")
+
+    @property
+    def rig_scale(self) -> float:
+        """What a length of its `rig` comes to in its own frame."""
+        return float(self._figure.scale) if self._figure else 1
 
     @property
     def rig(self) -> Rig | None:
@@ -189,6 +215,10 @@ class Armature(Transform):
     def _repose(self, branch: Sequence[int]) -> None:
         """Works out those joints alone, and moves only the nodes that ride on them."""
         figure, placed = self._figure, self._placed
+        if self._stance and len(self._stance.turns) == len(figure.rig):
+            self._placed = figure.placings(figure.bent(self._stance))
+            self._show(self._placed, range(len(figure.rig)))
+            return
         for joint in branch:
             above = placed[figure.rig.parents[joint]]
             placed[joint] = above

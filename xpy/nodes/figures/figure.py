@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xpy import Model, Node, Transform
-from xpy.motion.retarget import NameMap, Rig, Skin
+from xpy.motion.retarget import NameMap, Rig, Skin, Stance, limited
 from xpy.nodes.figures.joint import Joint, armature_of, held, rotation
 from xpy.nodes.figures.sticks import stick_figure
 
@@ -97,7 +97,7 @@ class Figure:
         bend = None
         for node in [node for node, its in self.numbers.items() if its == number]:
             angles, slide = held(node)
-            limits = node.turn_limits if node.min_turn or node.max_turn else None
+            limits = node.turn_limits if node.is_limited else None
             if any(angles) or any(slide) or limits is not None:
                 axes = self.axes(node)
                 turn, shift = axes @ rotation(angles) @ axes.T, self._lying(node) @ slide
@@ -108,6 +108,48 @@ class Figure:
         self.bends.pop(number, None)
         if bend:
             self.bends[number] = bend
+
+    def within_limits(self, turns: np.ndarray) -> np.ndarray:
+        """(..., joints, 3, 3) turns, each held to its limits once those it depends on are."""
+        turns = np.array(turns, float)
+        done: set[Joint] = set()
+
+        def settled(node: Joint) -> np.ndarray:
+            if node not in self.numbers:
+                return rotation(node.turned)
+            axes, its = self.axes(node), turns[..., self.numbers[node], :, :]
+            if node.is_limited and node not in done:
+                done.add(node)
+                low, high = np.moveaxis(node.limits_when(settled), -2, 0)
+                own = limited((axes.T @ its @ axes).reshape(-1, 3, 3), low, high)
+                its[...] = axes @ own.reshape(its.shape) @ axes.T
+            return np.asarray(axes.T @ its @ axes)
+
+        for node in self.numbers:
+            if node.is_limited:
+                settled(node)
+        return turns
+
+    def bent(self, stance: Stance) -> Stance:
+        """With what is turned by hand on top of it, and the two held to the limits together."""
+        turns = np.array(stance.turns)
+        for node, number in self.numbers.items():
+            if any(node.turn):
+                axes = self.axes(node)
+                turns[number] = turns[number] @ axes @ rotation(node.turn) @ axes.T
+        return Stance(self.within_limits(turns), stance.shift)
+
+    def placings(self, stance: Stance) -> np.ndarray:
+        rest, placed = self.rig.rest, np.tile(np.eye(4), (len(self.rig) + 1, 1, 1))
+        placed[:-1, :3, :3] = stance.turns
+        placed[:-1, :3, 3] = rest - (stance.turns @ rest[..., None])[..., 0]
+        for joint, above in enumerate(self.rig.parents):
+            if bend := self.bends.get(joint):
+                placed[joint, :3, 3] += bend.slide
+            if above < 0:
+                placed[joint, :3, 3] += stance.shift
+            placed[joint] = placed[above] @ placed[joint]
+        return placed
 
     def axes(self, joint: Joint) -> np.ndarray:
         """Its own, at rest in the rig."""

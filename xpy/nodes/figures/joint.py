@@ -1,6 +1,7 @@
 """A place in an armature that turns and slides."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -32,6 +33,10 @@ class Joint(Transform):
     max_slide: Vector | None = attribute(None, "The most.")
     turned: Vector = state((0.0, 0.0, 0.0), "`turn`, held within its limits.")
     slid: Vector = state((0.0, 0.0, 0.0), "`slide`, held within its limits.")
+    _ties: tuple[Any, ...] = ()
+    """The `jointLimit` nodes in it."""
+    _followers: tuple["Joint", ...] = ()
+    """The joints whose limits depend on it."""
 
     @property
     def armature(self) -> "Armature | None":
@@ -41,7 +46,19 @@ class Joint(Transform):
     @property
     def turn_limits(self) -> np.ndarray:
         """(2, 3): the least and the most, which are vast where there is no limit."""
-        return _limits(self.min_turn, self.max_turn)
+        return self.limits_when(lambda other: rotation(other.turned))
+
+    @property
+    def is_limited(self) -> bool:
+        """Whether anything limits its turn."""
+        return bool(self.min_turn or self.max_turn or self._ties)
+
+    def limits_when(self, turn_of: Callable[["Joint"], np.ndarray]) -> np.ndarray:
+        """(..., 2, 3): its limits while other joints have those (..., 3, 3) turns."""
+        limits = _limits(self.min_turn, self.max_turn)
+        for tie in self._ties:
+            limits = tie.narrowed(limits, turn_of(tie.by))
+        return limits
 
     def check(self, checker: Checker) -> None:
         if (armature := self.armature) is None:
@@ -70,6 +87,8 @@ class Joint(Transform):
             axes = rotation(self.rotate)
             self.set_turn(axes @ rotation(self.turned) @ axes.T)
             self.set_offset(axes @ self.slid)
+        for follower in self._followers:
+            follower._bend()
 
 
 def armature_of(node: Node) -> "Armature | None":
