@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 import typer
 
+from xpy.cli.devices_decode import decode
+from xpy.cli.devices_emulate import emulate
 from xpy.show import terminal
 from xpy.show.rigging import open_rig, station_for
 
@@ -80,6 +82,10 @@ def calibrate(
     except (calibration.CalibrationError, RigError) as error:
         terminal.refuse(f"{error}. The rig is unchanged.")
         raise typer.Exit(1) from None
+
+
+app.command()(decode)
+app.command()(emulate)
 
 
 def _read(path: Path) -> "Rig":

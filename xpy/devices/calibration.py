@@ -65,7 +65,12 @@ def save(file: RigFile, device: str, placement: Placement) -> None:
     def edit(document: Any) -> None:
         for table in document.get("device", ()):
             if str(table.get("name")).strip() == device:
+                # Comments at a table's end are about the next, and stay below any new key.
+                body, tail = table.value.body, []
+                while body[-1][0] is None:
+                    tail.append(body.pop())
                 table.update(rig_keys(placement))
+                body.extend(reversed(tail))
                 return
         raise CalibrationError(f'the rig no longer has the device "{device}"')
 

@@ -61,8 +61,13 @@ class Link:
         except WireError as error:
             self._drop(now, "connection", str(error))
         except DeviceError as error:
-            advice = f"; {self.diagnosis()}" if self._heard is None else ""
-            self._drop(now, "answer", f"{str(error).rstrip('.')}{advice}")
+            where = self._where
+            at = (
+                f", at {where.baud} baud"
+                if isinstance(where, Line) and "baud" not in str(error)
+                else ""
+            )
+            self._drop(now, "answer", f"{error} ({where}{at})")
         except OSError:
             what = "was unplugged" if isinstance(self._where, Line) else "closed the connection"
             self._drop(now, "broken", f"{self._where} {what}")
@@ -71,9 +76,9 @@ class Link:
         return readings
 
     def settle(self, seconds: float) -> None:
-        """Waits up to that long for the wire to open, or fail to."""
-        if self._opening:
-            self._opening.join(seconds)
+        """Waits up to that long for the wire to open, fail to, or close."""
+        if thread := self._opening or self._closing:
+            thread.join(seconds)
 
     def close(self) -> None:
         if self._opening:
@@ -83,8 +88,7 @@ class Link:
                 self._session.part()
         self._drop(math.inf, "closed", "it is closed")
         self._opening = None
-        if self._closing:
-            self._closing.join(1)
+        self.settle(1)
 
     def diagnosis(self) -> str:
         """The likely cause of having no readings."""

@@ -3,7 +3,6 @@
 import math
 from typing import TypeAlias
 
-from xpy.geometry.arrays import Vector
 from xpy.world.inputs import Sample
 
 Quaternion: TypeAlias = tuple[float, float, float, float]
@@ -14,6 +13,8 @@ _SPEED_CUTOFF = 1.0
 
 def chain(outer: Sample, inner: Sample) -> Sample:
     """`inner` is given in the frame of `outer`, whose turn is of unit length."""
+    if outer is NOWHERE or inner is NOWHERE:
+        return inner if outer is NOWHERE else outer
     (px, py, pz), (w, x, y, z) = outer
     (vx, vy, vz), (a, b, c, d) = inner
     tx, ty, tz = 2 * (y * vz - z * vy), 2 * (z * vx - x * vz), 2 * (x * vy - y * vx)
@@ -69,9 +70,8 @@ class OneEuro:
         moving = _share(self._cutoff + self._gain * math.hypot(*speeds[:3]), dt)
         turning = _share(self._cutoff + self._gain * 2 * math.hypot(*speeds[3:]), dt)
         x, y, z = (held[i] + moving * (new[i] - held[i]) for i in range(3))
-        position: Vector = x, y, z
         shown = Sample(
-            position, unit(*(held[i] + turning * (new[i] - held[i]) for i in range(3, 7)))
+            (x, y, z), unit(*(held[i] + turning * (new[i] - held[i]) for i in range(3, 7)))
         )
         self._last = now, sample, shown
         return shown

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from xpy.devices.driver import Driver
+from xpy.devices.poses import NOWHERE
 from xpy.devices.registry import GAMEPAD, driver_class
 from xpy.devices.rigfile import Keys, RigFile
 from xpy.devices.settings import Setting, SettingError, read_settings, suggest
@@ -102,10 +103,11 @@ def read_rig(path: Path) -> Rig:
     file = RigFile(path)
     values = file.values
     if type(values.get("format")) is not int or values["format"] != FORMAT:
-        newer = type(values.get("format")) is int and values["format"] > FORMAT
-        cause = (
-            "this format is for a newer xpy" if newer else f"a rig begins with format = {FORMAT}"
-        )
+        cause = f"a rig begins with format = {FORMAT}"
+        if isinstance(values.get("format"), str):
+            cause += ", with no quotes"
+        elif isinstance(values.get("format"), int) and values["format"] > FORMAT:
+            cause = "this format is for a newer xpy"
         raise file.error(("format",), cause)
     for key in values:
         if key not in _SECTIONS:
@@ -220,4 +222,5 @@ def _source(key: str, text: str, devices: Mapping[str, DeviceSpec]) -> Source | 
 
 
 def _pose(position: tuple[float, float, float], angles: tuple[float, ...]) -> Sample:
-    return Sample(position, tuple(to_quaternion(from_euler(angles)).tolist()))
+    pose = Sample(position, tuple(to_quaternion(from_euler(angles)).tolist()))
+    return NOWHERE if pose == NOWHERE else pose

@@ -72,6 +72,8 @@ class RigFile:
         cause, line = message[: found.start()] if found else message, lines[number - 1]
         if re.search("[“”‘’]", line):
             cause = 'write straight quotes, as in "this"'
+        elif line.startswith("```"):
+            cause = "remove the ``` lines that were pasted with it"
         elif "\xa0" in line:
             cause = "there is a no-break space; type a plain one"
         elif "\\" in line:
