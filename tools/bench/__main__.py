@@ -1,14 +1,26 @@
 """Measures xpy against a peer, in one run: `python tools/bench [GROUP]...`.
 
-The groups are loading, stepping, drawing, solids, effects, shadows, motions and actors; some of
-their peers are in the `bench` extra. Exits 1 if a goal is missed. Run it on an idle machine.
+The groups are loading, stepping, drawing, solids, effects, shadows, motions, actors, devices and
+monkey; some of their peers are in the `bench` extra. Exits 1 if a goal is missed. Run it on an idle
+machine.
 """
 
 import os
 import sys
 from importlib import import_module
 
-GROUPS = ("loading", "stepping", "drawing", "solids", "effects", "shadows", "motions", "actors")
+GROUPS = (
+    "loading",
+    "stepping",
+    "drawing",
+    "solids",
+    "effects",
+    "shadows",
+    "motions",
+    "actors",
+    "devices",
+    "monkey",
+)
 
 
 def _amount(number: float, unit: str) -> str:
@@ -30,7 +42,7 @@ def main(names: list[str]) -> int:
     for name in names or GROUPS:
         for what, ours, peer, peer_name, goal, unit in import_module(name).measure():
             fails = goal is not None and ours / peer > goal
-            verdict = f"{goal:g}{' MISSED' * fails}" if goal else "none"
+            verdict = f"{goal:g}{' MISSED' * fails}" if goal is not None else "none"
             peers = f"{peer_name}: {_amount(peer, unit)}" if unit == "s" else peer_name
             cells = what, _amount(ours, unit), peers, f"{ours / peer:.3g}", verdict
             print(f"| {' | '.join(cells)} |", flush=True)
