@@ -1,7 +1,6 @@
 """ART DTrack's datagrams: bodies, and Flysticks with their buttons and sticks."""
 
 import math
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -19,8 +18,7 @@ from xpy.devices.driver import (
 )
 from xpy.devices.drivers import frames
 
-_BREAK = re.compile(rb"[\r\n\0]+")
-_GROUP = re.compile(rb"\[([^][]*)\]")
+_BREAKS = bytes.maketrans(b"\r\0", b"\n\n")
 # For each keyword: the counts that come before its targets, and the groups of a target.
 _SHAPES = {b"6d": (1, 3), b"6df": (1, 3), b"6df2": (2, 4)}
 _LONGEST_LINE = 1 << 16
@@ -41,7 +39,8 @@ class DTrack(Driver):
 
     def feed(self, data: bytes) -> list[Reading]:
         # Lines are put together across calls for the sake of captures, but never across frames.
-        *lines, self._tail = _BREAK.split(self._tail + b"\n" * data.startswith(b"fr ") + data)
+        data = self._tail + b"\n" * data.startswith(b"fr ") + data
+        *lines, self._tail = data.translate(_BREAKS).split(b"\n")
         found: list[Reading] = []
         for line in lines:
             readings = self._line(line)
@@ -62,7 +61,7 @@ class DTrack(Driver):
         if keyword not in _SHAPES:
             return []
         heads, size = _SHAPES[keyword]
-        groups = [group.split() for group in _GROUP.findall(line)]
+        groups = [text.rpartition(b"[")[2].split() for text in line.split(b"]")[:-1]]
         try:
             if len(counts) != heads or len(groups) != size * int(counts[-1]):
                 return None
@@ -87,11 +86,13 @@ class DTrack(Driver):
         if not 0 <= int(number) < _MOST_IDS:
             raise ValueError
         sensor: Sensor = int(number) if keyword == b"6d" else f"flystick{int(number)}"
-        found: list[Reading] = [Hidden(sensor)]
-        if not float(quality) < 0:
-            columns = [float(each) for each in matrix]
-            turn = frames.from_rows(columns[0::3] + columns[1::3] + columns[2::3])
-            position = [float(each) for each in place[:3]]
+        found: list[Reading]
+        if float(quality) < 0:
+            found = [Hidden(sensor)]
+        else:
+            a, d, g, b, e, h, c, f, i = map(float, matrix)
+            turn = frames.from_rows((a, b, c, d, e, f, g, h, i))
+            position = list(map(float, place[:3]))
             found = [frames.checked(sensor, position, turn, self.up, 0.001) or _DAMAGE]
         if keyword == b"6df":
             (mask,) = extras

@@ -85,8 +85,8 @@ class Fastrak(Driver):
             if re.match(rb"2.S[0-9A-Fa-f]{3}", status):
                 break
         else:
-            heard = "garbage" if status else "no answer"
-            raise DeviceError(f"{heard} at {self.baud} baud; check the baud rate, cable and power")
+            what = "its answer is garbage" if status else "it does not answer"
+            raise DeviceError(f"{what} at {self.baud} baud; check baud, cable and power")
         if status[6:9].strip(b" 0"):
             yield Fault("self-test", f"it reports self-test error {status[6:9].decode('latin-1')}")
         yield Send(b"U" if self.units == "inches" else b"u")

@@ -79,9 +79,14 @@ class Flock(Driver):
 
     def converse(self) -> Conversation:
         if self.reset:
-            yield from (SetRts(True), Discard(1), SetRts(False), Discard(2))
+            for asserted, seconds in ((True, 1), (False, 2)):
+                yield SetRts(asserted)
+                yield Discard(seconds)
         yield Send(b"B")
         yield Discard(0.15 + 2000 / self.baud)
+        # Its answers have no mark, so garbage would pass for them.
+        if (yield Read(1, 0.05)):
+            raise DeviceError(f"it does not stop when told to at {self.baud} baud; check that rate")
         (address,) = yield from self._ask(_OWN_ADDRESS, 1)
         sensors, inches = [], 0
         if self.mode == "group" or (self.mode == "auto" and address):
@@ -92,7 +97,9 @@ class Flock(Driver):
                 raise DeviceError("no unit on its bus has a sensor; check the cables, and mode")
             inches = 144 * any(bits & _IS_EXTENDER for bits in units.values())
             # It needs quiet on both sides of configuring itself.
-            yield from (Discard(0.6), Send(bytes([0x50, 0x32, max(units)])), Discard(0.6))
+            yield Discard(0.6)
+            yield Send(bytes([0x50, 0x32, max(units)]))
+            yield Discard(0.6)
             yield Send(b"P\x23\x01")
         else:
             yield Send(b"F")
@@ -123,7 +130,7 @@ class Flock(Driver):
             raise DeviceError(f"its bus has {len(answer)} addresses; check addressing and baud")
         if len(answer) < size:
             raise DeviceError(
-                f"no answer at {self.baud} baud; check the baud rate, cable and power"
+                f"it does not answer at {self.baud} baud; check baud, cable and power"
             )
         return answer
 

@@ -52,7 +52,7 @@ def from_rows(rows: Sequence[float]) -> tuple[float, ...]:
     else:
         turn = (d - b, c + g, f + h, 1 - a - e + i)
     length = math.copysign(math.hypot(*turn), turn[0])
-    return tuple(part / length for part in turn)
+    return (turn[0] / length, turn[1] / length, turn[2] / length, turn[3] / length)
 
 
 def from_angles(azimuth: float, elevation: float, roll: float) -> tuple[float, ...]:

@@ -1,10 +1,13 @@
 """Reads the messages in an OSC datagram, or in several laid end to end."""
 
+import re
 import struct
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 _BUNDLE = b"#bundle\0"
+_POSE = re.compile(rb"([^\0]+)\0{1,4}(,sfffffff)\0\0\0([^\0]*)\0")
+_SEVEN = struct.Struct(">7f")
 _NUMBERS = {"i": ">i", "f": ">f", "h": ">q", "d": ">d", "t": ">Q", "c": ">I", "r": ">I", "m": ">I"}
 
 
@@ -43,6 +46,11 @@ def messages(data: bytes) -> Iterator[Message | None]:
 
 
 def _message(data: bytes, at: int) -> tuple[Message, int]:
+    # Nearly all are a name and seven floats, which can be read at a stroke.
+    if (match := _POSE.match(data, at)) and (match.start(2) - at) % 4 == 0:
+        address, name = match[1].decode(errors="replace"), match[3].decode(errors="replace")
+        at = match.start(3) + len(match[3]) // 4 * 4 + 4
+        return Message(address, "sfffffff", [name, *_SEVEN.unpack_from(data, at)]), at + 28
     address, at = _text(data, at)
     types, at = _text(data, at) if data.startswith(b",", at) else (",", at)
     arguments: list[Any] = []
