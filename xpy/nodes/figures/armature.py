@@ -113,7 +113,8 @@ class Armature(Transform):
         if figure is None or stance is None:
             self.draw(None, key="ghost")
             return
-        model, pose = figure.model(self.model), self._pose(figure.placings(stance))
+        model = silhouette(figure.model(self.model), unlit=False)
+        pose = self._pose(figure.placings(stance))
         matrix = np.diag([*[figure.scale] * 3, 1.0])
         self.draw(model, color, opacity, matrix=matrix, pose=pose, touchable=False, key="ghost")
 

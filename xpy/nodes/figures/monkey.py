@@ -121,7 +121,8 @@ class Monkey(Node):
     def _standing(
         self, armature: Armature, rig: Rig, turns: np.ndarray, shift: np.ndarray
     ) -> Stance:
+        turns = armature.within_limits(turns)
         if self.grounded:
             up = rig.stance[2]
-            shift = shift - up * (shift @ up + lowest(rig, armature.within_limits(turns)))
+            shift = shift - up * (shift @ up + lowest(rig, turns))
         return Stance(turns, shift)

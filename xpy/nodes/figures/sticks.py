@@ -62,9 +62,9 @@ def stick_figure(rig: Rig) -> Model:
 
 
 @lru_cache(64)
-def silhouette(model: Model) -> Model:
-    """The same shape in one flat colour."""
-    plain = Material(unlit=True)
+def silhouette(model: Model, unlit: bool = True) -> Model:
+    """The same shape in one colour."""
+    plain = Material(unlit=unlit)
     parts = (Part(replace(it.mesh, colors=None), plain, it.first_morph) for it in model.parts)
     return replace(model, parts=tuple(parts))
 

@@ -50,6 +50,8 @@ class StopMotion(Monkey):
     _was_heard: bool = state(False)
     _moved: Any = state(np.zeros(3))
     _shown: Any = state(None)
+    _there: Any = state(None)
+    """What the keys make of this frame."""
     _began: float = state(0.0)
     _unsaved: SaveRequest | None = None
     """Not declared, so that it outlives a reset, which would otherwise throw the work away."""
@@ -85,12 +87,11 @@ class StopMotion(Monkey):
     @message
     def store(self) -> None:
         """Keeps the pose as this frame's key. From the last key, it goes on to a new frame."""
-        if self.playing or not (self.target and self._shown):
+        if self.playing or not self._shown:
             self.playing = False
             return
         frame, frames = self.frame, self._reel.frames
-        stance = self._shown._replace(turns=self.target.within_limits(self._shown.turns))
-        self._edit(self._reel.with_key(frame, stance))
+        self._edit(self._reel.with_key(frame, self._shown))
         is_new_end = not frames or frame > frames[-1]
         self._go(frame + self.spacing if is_new_end else frame, f"Stored frame {frame}")
         self.stored.fire(frame)
@@ -209,12 +210,16 @@ class StopMotion(Monkey):
         if self.playing and self.count:
             armature.draw_ghost(None, self.ghost_color, 0)
             return
-        turns, there = self._turns(rig), self._reel.stance(self.frame)
+        if self._grip is None:
+            there = self._reel.stance(self.frame)
+            self._there = there and there._replace(turns=armature.within_limits(there.turns))
+        turns, there = self._turns(rig), self._there
         # A Monkey's first word is where it already stood, and no movement.
         if self._grip is None or (self._heard and not self._was_heard):
             self._grip, self._was_heard = turns, bool(self._heard)
         if self.adjusting and there:
-            self._shown = Stance(turns @ self._grip.mT @ there.turns, there.shift + self._moved)
+            turns = armature.within_limits(turns @ self._grip.mT @ there.turns)
+            self._shown = Stance(turns, there.shift + self._moved)
         else:
             shift = self._moved + (there.shift if there else 0)
             self._shown = self._standing(armature, rig, turns, shift)
@@ -232,8 +237,7 @@ class StopMotion(Monkey):
     def _haunt(self, armature: Armature, ghost: Stance | None) -> None:
         was_matching, self.matching, self.mismatch = self.matching, False, 0.0
         if ghost:
-            ghost = ghost._replace(turns=armature.within_limits(ghost.turns))
-            traces = (armature.within_limits(self._shown.turns) * ghost.turns).sum((1, 2))
+            traces = (self._shown.turns * ghost.turns).sum((1, 2))
             self.mismatch = float(np.degrees(np.arccos(np.clip((traces.min() - 1) / 2, -1, 1))))
             self.matching = self.mismatch <= self.tolerance * (_SLACK if was_matching else 1)
         color = self.match_color if self.matching else self.ghost_color
