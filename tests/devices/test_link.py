@@ -170,3 +170,11 @@ def test_resting_answers_a_device_that_is_waiting(site, monkeypatch):
     monkeypatch.setattr("time.sleep", lambda seconds: setattr(site, "now", site.now + seconds))
     site.station.rest(0.2)
     assert (cable.heard(20), site.now) == (b"who?", pytest.approx(0.2))
+
+
+@pytest.mark.parametrize(("thorough", "count"), [(False, 1), (True, 2)])
+def test_a_driver_may_skip_old_poses_unless_they_are_being_counted(site, thorough, count):
+    site.thorough = thorough
+    site.plug()
+    site.serial("hasty = true").say("Pose(0, (1, 0, 0))", "Pose(0, (2, 0, 0))")
+    assert (site.at(), site.station.devices["it"].tracks["0"].count) == ((2, 0, 0), count)

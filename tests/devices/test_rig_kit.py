@@ -21,7 +21,7 @@ from xpy.devices.driver import *
 class Lines(Driver):
     """Each line is a reading, written in Python."""
     type_name, transport = "lines", "serial"
-    greet = Setting(False)
+    greet, hasty = Setting(False), Setting(False)
     _tail = b""
 
     def feed(self, data):
@@ -37,6 +37,10 @@ class Lines(Driver):
             yield from (SetBaud(9600), Wait(1), Send(b"go"))
             if not (yield Await(lambda: self._tail == b"ok", 0.5)):
                 yield Fault("late", "no ok")
+
+    def skim(self, chunks):
+        found = super().skim(chunks)
+        return found[-1:] if self.hasty else found
 
     def farewell(self):
         return b"bye"
@@ -84,6 +88,8 @@ class Cable:
 
 
 class Site:
+    thorough = False
+
     def __init__(self, folder, stack):
         self.folder, self.stack = folder, stack
         self.now, self.said, self.channels = 0.0, [], {}
@@ -93,7 +99,8 @@ class Site:
         return path
 
     def open(self, text):
-        self.station = Station(read_rig(self.write(text)), self.said.append, lambda: self.now)
+        rig = read_rig(self.write(text))
+        self.station = Station(rig, self.said.append, lambda: self.now, self.thorough)
         self.stack.enter_context(self.station)
         return self.step(0)
 

@@ -12,7 +12,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -89,22 +89,26 @@ def _cost(kind: str, folder: Path) -> Result:
     ) as child:
         device = "".join(takewhile(lambda line: line != "[roles]\n", child.stdout))
         (rig := folder / "rig.toml").write_text(device)
-        with Station(read_rig(rig), _warn) as station:
+        with Station(read_rig(rig), _warn, thorough=True) as station:
             sensors = _await_poses(station)
+            tracks = station.devices[kind].tracks.values()
+            before, began = sum(track.count for track in tracks), time.perf_counter()
+            for _ in islice(_frames(station), 60):
+                station.drain()
+            rate = (sum(track.count for track in tracks) - before) / (time.perf_counter() - began)
         names = ["head", "wand", *(f"part{n}" for n in range(_SENSORS - 2))]
         roles = (f'{name} = "{kind}:{key}"\n' for name, key in zip(names, sensors, strict=True))
         rig.write_text(f"{device}[roles]\n{''.join(roles)}")
         with Station(read_rig(rig), _warn) as station:
             _await_poses(station)
-            tracks = station.devices[kind].tracks.values()
-            spent, before = 0.0, sum(track.count for track in tracks)
+            spent, start = 0.0, time.perf_counter()
             for _ in _frames(station):
                 began = time.thread_time()
                 station.inputs(Inputs())
                 station.head()
                 spent += time.thread_time() - began
-            # By the poses that came, so that an emulator which falls behind flatters nothing.
-            seconds = (sum(track.count for track in tracks) - before) / (_SENSORS * _RATE)
+            # An emulator that falls behind is to flatter nothing.
+            seconds = (time.perf_counter() - start) * min(rate / (_SENSORS * _RATE), 1)
     what = f"processor time for a second of {_SENSORS} {kind} sensors at {_RATE} Hz"
     return Result(what, spent / seconds, 1, "a core", 0.05)
 

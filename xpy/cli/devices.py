@@ -32,7 +32,7 @@ def watch(
         raise typer.BadParameter("it must be a number, 0 or more", param_hint="--seconds")
     from xpy.show import watching
 
-    with station_for(_read(path)) as station:
+    with station_for(_read(path), thorough=True) as station:
         is_well = watching.watch(station, seconds)
     raise typer.Exit(int(seconds is not None and not is_well))
 

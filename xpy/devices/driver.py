@@ -175,7 +175,7 @@ class Driver:
     patience: ClassVar[float] = 1.0
     """With no reading for this many seconds, a serial or TCP connection is made afresh.
 
-    The count begins anew after each `Wait`, `Discard` and `Read` that precedes the first reading.
+    A `Read`, a `Discard`, and any waiting before the first reading are excused, for up to 8 s.
     """
 
     def __init__(self, given: Mapping[str, object] | None = None, folder: Path = Path()) -> None:
@@ -198,6 +198,10 @@ class Driver:
         It must work without `converse`, on captured bytes, and keep a bounded buffer.
         """
         raise NotImplementedError
+
+    def skim(self, chunks: list[bytes]) -> list[Reading]:
+        """Feeds all that arrived at once. It may skip a pose that a later one here replaces."""
+        return [reading for chunk in chunks for reading in self.feed(chunk)]
 
     def converse(self) -> Conversation:
         """Starts the device. It may end, or go on for ever to poll or to keep it alive."""

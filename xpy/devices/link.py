@@ -19,12 +19,12 @@ _LONGEST_GAP = 0.25
 
 
 class Link:
-    def __init__(self, make: Callable[[], Driver], where: Line | Address) -> None:
+    def __init__(self, make: Callable[[], Driver], where: Line | Address, thorough: bool) -> None:
         self.trouble: Fault | None = None
         """Why it is not heard from, once that is known."""
         self.time = 0.0
         """The seconds for which it has been listened to."""
-        self._make, self._where = make, where
+        self._make, self._where, self._thorough = make, where, thorough
         self._driver = make()
         self._session: Session | None = None
         self._opening: _Opening | None = None
@@ -112,7 +112,7 @@ class Link:
         elif self._opening and not self._opening.is_alive():
             self._driver = self._make()
             opening, self._opening = self._opening, None
-            self._session = Session(self._driver, opening.result())
+            self._session = Session(self._driver, opening.result(), self._thorough)
             self._opened = self._excused = self.time
             self._received = 0
         return self._session

@@ -2,6 +2,7 @@
 
 import math
 import time
+from functools import partial
 
 from xpy.devices.driver import (
     Await,
@@ -22,15 +23,17 @@ _MAX_UNSENT = 65_536
 _MAX_STEPS = 256
 # A flood gets this much of the processor in one drain, and the rest of it waits.
 _BUDGET_SECONDS = 0.008
-_FREE_READS = 4
+_BATCH_BYTES, _BATCH_READS = 16_384, 64
 
 
 class Session:
-    def __init__(self, driver: Driver, wire: Wire) -> None:
+    def __init__(self, driver: Driver, wire: Wire, thorough: bool) -> None:
+        """Unless it is `thorough`, the driver may skip all but each sensor's newest pose."""
         self.driver, self.wire = driver, wire
         self.received = 0
         self.step: Wait | Await | Read | Discard | None = None
         """What the conversation is waiting on."""
+        self._decode = partial(Driver.skim, driver) if thorough else driver.skim
         self._talk = driver.converse()
         self._ended = False
         self._deadline = -math.inf
@@ -47,14 +50,10 @@ class Session:
         """Adds to `readings`, which so outlast the OSError or DeviceError that it may raise."""
         if self.step is None:
             self._converse(now, readings)
-        reads, began = 0, 0.0
-        while (data := self.wire.read()) is not None:
-            self.received += len(data)
-            self._take(data, now, readings)
-            reads += 1
-            if reads == _FREE_READS:
-                began = time.thread_time()
-            elif reads > _FREE_READS and time.thread_time() - began > _BUDGET_SECONDS:
+        began = None
+        while self._take_batch(now, readings):
+            began = began or time.thread_time()
+            if time.thread_time() - began > _BUDGET_SECONDS:
                 break
         self._converse(now, readings)
 
@@ -62,7 +61,26 @@ class Session:
         self._talk.close()
         self.wire.write(self._unsent + self.driver.farewell())
 
-    def _take(self, data: bytes, now: float, readings: list[Reading]) -> None:
+    def _take_batch(self, now: float, readings: list[Reading]) -> bool:
+        """Whether more may be waiting."""
+        chunks, limit = list[bytes](), self.received + _BATCH_BYTES
+        try:
+            for _ in range(_BATCH_READS):
+                if (data := self.wire.read()) is None:
+                    return False
+                self.received += len(data)
+                if data := self._past_reply(data, now, readings):
+                    chunks.append(data)
+                if self.received >= limit:
+                    break
+            return True
+        finally:
+            # A server's last words count too.
+            if chunks:
+                readings += self._decode(chunks)
+
+    def _past_reply(self, data: bytes, now: float, readings: list[Reading]) -> bytes:
+        """What the conversation leaves for the decoder."""
         while data and isinstance(step := self.step, Read):
             data = self._reply + data
             end = step.size
@@ -70,8 +88,7 @@ class Session:
                 end = data.index(step.until) + len(step.until)
             self._reply, data = data[:end], data[end:]
             self._converse(now, readings, patient=True)
-        if data and not isinstance(self.step, Discard):
-            readings += self.driver.feed(data)
+        return b"" if isinstance(self.step, Discard) else data
 
     def _converse(self, now: float, readings: list[Reading], patient: bool = False) -> None:
         """While `patient`, more bytes may be waiting, so no step's time runs out."""

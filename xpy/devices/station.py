@@ -19,12 +19,17 @@ _GLANCE_SECONDS = 0.001
 
 class Station:
     def __init__(
-        self, rig: Rig, warn: Callable[[str], None], clock: Callable[[], float] = time.perf_counter
+        self,
+        rig: Rig,
+        warn: Callable[[str], None],
+        clock: Callable[[], float] = time.perf_counter,
+        thorough: bool = False,
     ) -> None:
-        self.devices = {
-            name: Device(spec, Link(*spec.connection) if spec.connection else PadLink(), warn)
-            for name, spec in rig.devices.items()
-        }
+        """`thorough` decodes every pose, for counting, and not only the newest."""
+        self.devices: dict[str, Device] = {}
+        for name, spec in rig.devices.items():
+            link = Link(*spec.connection, thorough) if spec.connection else PadLink()
+            self.devices[name] = Device(spec, link, warn)
         self.roles = {name: Role(spec, self.devices) for name, spec in rig.roles.items()}
         self._clock = clock
         self._given: dict[str, tuple[float, ...]] = {}

@@ -23,8 +23,8 @@ def open_rig(path: Path) -> "Rig | None":
         return None
 
 
-def station_for(rig: "Rig") -> "Station":
+def station_for(rig: "Rig", thorough: bool = False) -> "Station":
     from xpy.devices.station import Station
 
     # A fault may quote whatever a device sent.
-    return Station(rig, lambda text: terminal.warn(printable(text)))
+    return Station(rig, lambda text: terminal.warn(printable(text)), thorough=thorough)
