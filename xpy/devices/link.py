@@ -19,7 +19,9 @@ _LONGEST_GAP = 0.25
 
 
 class Link:
-    def __init__(self, make: Callable[[], Driver], where: Line | Address, thorough: bool) -> None:
+    def __init__(
+        self, make: Callable[[], Driver], where: Line | Address, thorough: bool = True
+    ) -> None:
         self.trouble: Fault | None = None
         """Why it is not heard from, once that is known."""
         self.time = 0.0

@@ -27,7 +27,7 @@ _BATCH_BYTES, _BATCH_READS = 16_384, 64
 
 
 class Session:
-    def __init__(self, driver: Driver, wire: Wire, thorough: bool) -> None:
+    def __init__(self, driver: Driver, wire: Wire, thorough: bool = True) -> None:
         """Unless it is `thorough`, the driver may skip all but each sensor's newest pose."""
         self.driver, self.wire = driver, wire
         self.received = 0
