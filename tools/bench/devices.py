@@ -133,7 +133,7 @@ def _await_poses(station: Station) -> list[str]:
         station.rest(0.01)
         station.drain()
         if any(track.count > 20 for track in device.tracks.values()):
-            return [key for key, track in device.tracks.items() if key and track.pose]
+            return [key for key, track in device.tracks.items() if key and track.sample]
     raise RuntimeError(f"{device.spec.name} sent no poses")
 
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from xpy.devices.driver import Buttons, Channels, Fault, Hidden, Pose, Reading, Sensor, Sticks
-from xpy.devices.poses import unit
 from xpy.devices.rig import DeviceSpec
 from xpy.world.inputs import Sample
 
 MAX_SENSORS = MAX_CHANNELS = MAX_BUTTONS = 256
 _MAX_FAULTS = 32
+_FARTHEST_METRES = 1e4
 # After so long in good health, a new trouble is news again.
 _RECOVERY_SECONDS = 60
 _BAD_POSE = Fault("bad pose", "a pose is not made of sound numbers, and is ignored")
@@ -38,17 +38,13 @@ class Connection(Protocol):
 class Track:
     """One sensor, or with no name the device as a whole."""
 
-    pose: Pose | None = None
+    sample: Sample | None = None
     seen: float = -math.inf
     count: int = 0
     down: frozenset[int] | None = None
     tapped: frozenset[int] = frozenset()
     """All that have gone down since the last step."""
     sticks: tuple[float, ...] = ()
-
-    @property
-    def sample(self) -> Sample | None:
-        return self.pose and Sample(self.pose.position, unit(*self.pose.orientation))
 
     @property
     def buttons(self) -> frozenset[int]:
@@ -71,16 +67,18 @@ class Device:
         self._owes_news = False
 
     def drain(self, now: float) -> None:
-        link = self.link
-        for reading in link.drain(now):
+        readings, tracks = self.link.drain(now), self.tracks
+        for reading in readings:
             if type(reading) is not Pose:
                 self._take(reading)
                 continue
-            sensor, (x, y, z), (a, b, c, d) = reading
+            sensor, position, (w, x, y, z) = reading
+            size = math.hypot(w, x, y, z)
             # NaN fails both tests.
-            if x * x + y * y + z * z < 1e8 and 0.25 < a * a + b * b + c * c + d * d < 4:
-                track = self.tracks.get(str(sensor)) or self._track(sensor)
-                track.pose, track.seen = reading, link.time
+            if 0.5 < size < 2 and math.hypot(*position) < _FARTHEST_METRES:
+                track = tracks.get(str(sensor)) or self._track(sensor)
+                track.sample = Sample(position, (w / size, x / size, y / size, z / size))
+                track.seen = self.link.time
                 track.count += 1
             else:
                 self._take(_BAD_POSE)

@@ -13,8 +13,6 @@ _SPEED_CUTOFF = 1.0
 
 def chain(outer: Sample, inner: Sample) -> Sample:
     """`inner` is given in the frame of `outer`, whose turn is of unit length."""
-    if outer is NOWHERE or inner is NOWHERE:
-        return inner if outer is NOWHERE else outer
     (px, py, pz), (w, x, y, z) = outer
     (vx, vy, vz), (a, b, c, d) = inner
     tx, ty, tz = 2 * (y * vz - z * vy), 2 * (z * vx - x * vz), 2 * (x * vy - y * vx)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from xpy.devices.device import Device, Track
-from xpy.devices.poses import OneEuro, chain
+from xpy.devices.poses import NOWHERE, OneEuro, chain
 from xpy.devices.rig import RoleSpec
 from xpy.world.inputs import Sample
 
@@ -18,25 +18,29 @@ class Role:
         """The last good pose, in the room."""
         self.tracked = False
         self._devices = devices
+        self._device = devices[spec.sensor.device] if spec.sensor else None
+        self._sensor, self._offset = spec.sensor.sensor if spec.sensor else None, spec.offset
+        self._placement = self._device.spec.placement if self._device else NOWHERE
         self._filter = OneEuro(spec.smoothing, spec.responsiveness) if spec.smoothing else None
         self._searching: float | None = None
 
     def local(self) -> Sample | None:
         """The newest pose, with its offset but in the device's own frame. None while it is lost."""
-        if not (source := self.spec.sensor):
+        if not (device := self._device):
             return None
-        device = self._devices[source.device]
-        track = device.tracks.get(source.sensor)
+        track = device.tracks.get(self._sensor)
+        if track and device.sees(track) and (sample := track.sample):
+            return sample if self._offset is NOWHERE else chain(sample, self._offset)
         if track is None and device.alive and self.sample is None:
             self._search(device)
-        sample = track.sample if track and device.sees(track) else None
-        return sample and chain(sample, self.spec.offset)
+        return None
 
     def update(self, now: float) -> None:
-        local = self.local()
-        self.tracked = local is not None
-        if local and self.spec.sensor:
-            sample = chain(self._devices[self.spec.sensor.device].spec.placement, local)
+        sample = self.local()
+        self.tracked = sample is not None
+        if sample:
+            if self._placement is not NOWHERE:
+                sample = chain(self._placement, sample)
             self.sample = self._filter(sample, now) if self._filter else sample
         elif self._filter:
             self._filter.forget()
@@ -67,7 +71,7 @@ class Role:
     def _search(self, device: Device) -> None:
         self._searching = device.link.time if self._searching is None else self._searching
         if device.link.time - self._searching > _SEARCH_SECONDS:
-            heard = [key for key, track in device.tracks.items() if key and track.pose][:16]
+            heard = [key for key, track in device.tracks.items() if key and track.sample][:16]
             others = f"only {', '.join(heard)}" if heard else "no poses"
             what = f'the {self.spec.name} is to be "{self.spec.sensor}", but it has sent {others}'
             device.tell(f"role {self.spec.name}", what)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import serial
 
-_CHUNK = 4096
+_CHUNK = 16_384
 _LARGEST_DATAGRAM = 65_536
 _CONNECT_SECONDS = 1.0
 
