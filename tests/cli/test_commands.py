@@ -189,3 +189,15 @@ def test_the_demo_with_no_screen_tells_its_story_and_saves_a_picture(studio):
     result = xpy("demo", "--size", "160x90", cwd=studio.folder)
     assert (result.returncode, "gate fires arrived" in result.stdout) == (0, True)
     assert np.array(PIL.Image.open(studio.folder / "xpy-demo.png")).std() > 20
+
+
+def test_poses_are_saved_beside_earlier_takes_and_rescued_at_the_end(tmp_path):
+    steps = "send studio.store\nsend studio.save\nexpect studio.saved within 1\nsend studio.store\n"
+    (tmp_path / "v.visit").write_text(steps)
+    (tmp_path / "take.bvh").write_text("earlier")
+    scene = SCENES / "11-monkey.xp"
+    result = xpy("run", scene, "--headless", "--visit", "v.visit", cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert (tmp_path / "take.bvh").read_text() == "earlier"
+    assert (tmp_path / "take-2.bvh").read_text().startswith("HIERARCHY")
+    assert (tmp_path / "take-unsaved.keys").read_text().startswith("KEYS 1")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from devices.test_rig_kit import line, site_fixture  # noqa: F401
+from devices.rig_kit import line, site_fixture  # noqa: F401
 from xpy.cli.app import app
 from xpy.devices.calibration import CalibrationError, fit, save
 from xpy.devices.rig import read_rig

@@ -7,7 +7,7 @@ import time
 import numpy as np
 import pytest
 
-from devices.test_rig_kit import free_port, line, site_fixture  # noqa: F401
+from devices.rig_kit import free_port, line, site_fixture  # noqa: F401
 from playing import Play
 from xpy import Inputs, load
 from xpy.devices.emulators.base import create

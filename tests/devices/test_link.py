@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from devices.test_rig_kit import free_port, line, site_fixture  # noqa: F401
+from devices.rig_kit import free_port, line, site_fixture  # noqa: F401
 from xpy.devices.device import MAX_SENSORS
 
 

@@ -4,7 +4,7 @@ import random
 import numpy as np
 import pytest
 
-from devices.test_rig_kit import site_fixture  # noqa: F401
+from devices.rig_kit import site_fixture  # noqa: F401
 from playing import someone
 from xpy import Axes, Inputs, Sample
 from xpy.devices.gamepad import Pad

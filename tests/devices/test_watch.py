@@ -1,7 +1,7 @@
 from rich.console import Console
 from typer.testing import CliRunner
 
-from devices.test_rig_kit import line, site_fixture  # noqa: F401
+from devices.rig_kit import line, site_fixture  # noqa: F401
 from xpy.cli.app import app
 from xpy.show.watching import Board
 

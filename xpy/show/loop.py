@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xpy.language.diagnostics import Diagnostics
-from xpy.show import terminal
+from xpy.show import saving, terminal
 from xpy.show.loading import check, read_source
 from xpy.show.options import Options, window_channel
 from xpy.show.outputs import Outputs
@@ -148,8 +148,9 @@ class _Loop:
             # The scene lives as long as the run, and walking it would stall a frame now and then.
             gc.freeze()
         self._outputs.take(self._frame)
+        self._replies = saving.serve(self._frame.records)
         if tool := self._options.tool:
-            self._replies = [Request(it) for it in map(tool.serve, self._frame.records) if it]
+            self._replies += [Request(it) for it in map(tool.serve, self._frame.records) if it]
         return self._frame
 
     def _heed_window(self) -> None:

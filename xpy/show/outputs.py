@@ -16,7 +16,7 @@ from xpy.geometry.matrices import compose
 from xpy.geometry.rotations import from_quaternion
 from xpy.language.diagnostics import Diagnostic
 from xpy.nodes.light import Light
-from xpy.show import terminal
+from xpy.show import saving, terminal
 from xpy.show.options import Options
 from xpy.show.writers import Trace, write_dump, writing
 from xpy.world.frame import Frame, Happening, Overlay, Printed, Quit
@@ -141,6 +141,8 @@ class Outputs:
         return self._horizon.update(seconds, work, target, limits_of(around))
 
     def finish(self, frame: Frame) -> None:
+        # What a node keeps published is work that it has not yet saved.
+        saving.serve(each.item for each in frame.published)
         options = self._options
         if options.dump:
             write_dump(self._world, options.dump)

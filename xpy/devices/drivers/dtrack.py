@@ -1,6 +1,7 @@
 """ART DTrack's datagrams: bodies, and Flysticks with their buttons and sticks."""
 
 import math
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from xpy.devices.driver import (
 )
 from xpy.devices.drivers import frames
 
+_FLYSTICKS, _INTEGER = re.compile(rb"\n6df.*"), re.compile(rb"[\[ ]-?\d+(?=[\] ])")
 _BREAKS = bytes.maketrans(b"\r\0", b"\n\n")
 # For each keyword: the counts that come before its targets, and the groups of a target.
 _SHAPES = {b"6d": (1, 3), b"6df": (1, 3), b"6df2": (2, 4)}
@@ -53,6 +55,12 @@ class DTrack(Driver):
             self._tail = b""
             found += readings
         return found
+
+    def skim(self, chunks: list[bytes]) -> list[Reading]:
+        # A frame is whole, so only a change of buttons makes one worth reading before the next.
+        keys = [_buttons_in(chunk) for chunk in chunks] if len(chunks) > 1 else [None]
+        pairs = zip(chunks, keys, [*keys[1:], None], strict=True)
+        return super().skim([chunk for chunk, key, after in pairs if key is None or key != after])
 
     def _line(self, line: bytes) -> list[Reading] | None:
         keyword, *counts = line.partition(b"[")[0].split() or [b""]
@@ -109,6 +117,13 @@ class DTrack(Driver):
             found.append(_buttons(sensor, groups[3][:words], buttons))
             found.append(Sticks(sensor, tuple(map(frames.stick, values))))
         return found
+
+
+def _buttons_in(datagram: bytes) -> list[bytes] | None:
+    """The whole numbers of its Flysticks, buttons among them. None if it is no whole frame."""
+    if not (datagram.startswith(b"fr ") and datagram.rstrip(b" \r\n\0").endswith(b"]")):
+        return None
+    return _INTEGER.findall(b"".join(_FLYSTICKS.findall(datagram)))
 
 
 def _buttons(sensor: Sensor, words: list[bytes], count: int) -> Buttons:

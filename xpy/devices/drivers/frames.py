@@ -31,6 +31,8 @@ def checked(
     if not (abs(x) + abs(y) + abs(z) < _FARTHEST_METRES and abs(length - 1) < _SLACK):
         return None
     w, i, j, k = turn
+    if up == "z":
+        return Pose(sensor, (x, y, z), (w / length, i / length, j / length, k / length))
     axis = to_room(i / length, j / length, k / length, up)
     return Pose(sensor, to_room(x, y, z, up), (w / length, *axis))
 

@@ -1,6 +1,7 @@
 """The Virtual Motion Capture protocol: a headset, controllers and trackers, over OSC."""
 
 import math
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from xpy.devices.drivers import frames, osc
 
 _SCALED = {f"/VMC/Ext/{kind}/Pos" for kind in ("Hmd", "Con", "Tra")}
 _TRUE = {address + "/Local" for address in _SCALED}
+_POSED = re.compile(rb"/VMC/Ext/[^,]{7,24},sfffffff\0\0\0[^\0]*")
+_INPUT = re.compile(rb"/VMC/Ext/Con\0")
+_MOVED = (2).to_bytes(4)
 _MOST_SERIALS, _LONGEST_SERIAL = 256, 128
 _DAMAGE = Fault("damaged", "bytes that are no OSC message, or numbers that make no sense")
 
@@ -40,6 +44,22 @@ class Vmc(Driver):
         if not found and any(each and each.address.startswith("/VMC/") for each in messages):
             return [Alive()]
         return found
+
+    def skim(self, chunks: list[bytes]) -> list[Reading]:
+        kept, newer = list[bytes](), set[bytes]()
+        for chunk in reversed(chunks):
+            posed = _POSED.findall(chunk) if len(chunks) > 1 else []
+            if posed and newer.issuperset(posed):
+                # Only its buttons and sticks are news. In a bundle, each follows its size.
+                for at in reversed([match.start() for match in _INPUT.finditer(chunk, 20)]):
+                    message = chunk[at : at + int.from_bytes(chunk[at - 4 : at])]
+                    # All but its last three numbers say which stick it is.
+                    if message[28:32] != _MOVED or not kept or message[:-12] not in kept[0]:
+                        kept.append(message)
+            else:
+                newer.update(posed)
+                kept.append(chunk)
+        return super().skim(kept[::-1])
 
     def _read(self, message: osc.Message | None) -> list[Reading]:
         if not message:

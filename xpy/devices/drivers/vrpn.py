@@ -55,6 +55,13 @@ class Vrpn(Driver):
     def feed(self, data: bytes) -> list[Reading]:
         return self._stream.feed(data, self._message)
 
+    def skim(self, chunks: list[bytes]) -> list[Reading]:
+        newest: dict[bytes, tuple[str, bytes]] = {}
+        found = self._stream.feed(b"".join(chunks), self._message, newest)
+        for sender, payload in newest.values():
+            found += self._pose(sender, payload) or [wire.DAMAGE]
+        return found
+
     def converse(self) -> Conversation:
         yield Send(wire.COOKIE)
         for _ in range(100):

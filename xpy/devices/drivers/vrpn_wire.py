@@ -25,7 +25,7 @@ _SIZES = {
     PING: range(1),
     PONG: range(1),
 }
-_DAMAGE = Fault("damaged", "bytes that are no VRPN message, or numbers that make no sense")
+DAMAGE = Fault("damaged", "bytes that are no VRPN message, or numbers that make no sense")
 
 
 def message(sender: int, kind: int, payload: bytes = b"", now: float = 0) -> bytes:
@@ -45,6 +45,8 @@ class Stream:
         self.cookie = b""
         self.senders: dict[int, str] = {}
         self._types: dict[int, str] = {}
+        self._posers: dict[bytes, str] = {}
+        """The sender of a pose that has this length, pair of ids and sensor."""
         self._held = b""
         self._is_lost = False
 
@@ -53,13 +55,25 @@ class Stream:
         return self.cookie[:14] == COOKIE[:14]
 
     def feed(
-        self, data: bytes, read: Callable[[str, str, bytes], list[Reading] | None]
+        self,
+        data: bytes,
+        read: Callable[[str, str, bytes], list[Reading] | None],
+        newest: dict[bytes, tuple[str, bytes]] | None = None,
     ) -> list[Reading]:
-        """`read` takes a sender, a type and a payload, and gives None if that is damaged."""
+        """`read` takes a sender, a type and a payload, and gives None if that is damaged.
+
+        With `newest`, the last pose of each sensor that has been read before goes there instead.
+        """
         data, at, found = self._held + data, 0, list[Reading]()
         while len(data) - at >= 24:
+            if newest is not None and not self._is_lost and len(data) - at >= 88:
+                key = data[at : at + 4] + data[at + 12 : at + 20] + data[at + 24 : at + 28]
+                if (name := self._posers.get(key)) is not None:
+                    newest[key], at = (name, data[at + 24 : at + 88]), at + 88
+                    continue
             if data.startswith(COOKIE[:11], at):
                 self.cookie, self.senders, self._types = data[at : at + 24], {}, {}
+                self._posers.clear()
                 at, self._is_lost = at + 24, False
                 continue
             length, _, micros, sender, kind, _ = _HEADER.unpack_from(data, at)
@@ -73,8 +87,11 @@ class Stream:
                     readings = [] if self._learn(sender, kind, payload) else None
                 else:
                     readings = read(self.senders[sender], self._types[kind], payload)
+                    if readings and self._types[kind] == POSE and len(self._posers) < _MOST_IDS:
+                        key = data[at : at + 4] + data[at + 12 : at + 20] + payload[:4]
+                        self._posers[key] = self.senders[sender]
             if readings is None:
-                found += [] if self._is_lost else [_DAMAGE]
+                found += [] if self._is_lost else [DAMAGE]
                 at, self._is_lost = at + 1, True
             else:
                 found += readings
@@ -96,6 +113,7 @@ class Stream:
             return True
         if int.from_bytes(payload[:4]) != len(payload) - 4 or payload[-1]:
             return False
+        self._posers.clear()
         table = self.senders if kind == NAMES_SENDER else self._types
         table[number] = payload[4:-1].decode(errors="replace")
         return True
