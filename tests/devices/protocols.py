@@ -126,6 +126,9 @@ class Cable:
         self._arriving.append(self.device.receive(data, self.now))
         return len(data)
 
+    def set_baud(self, baud):
+        """Bytes cross it at any speed."""
+
     def set_rts(self, asserted):
         self.rts.append(asserted)
 

@@ -10,7 +10,7 @@ from devices.protocols import (
     however_split,
     only,
 )
-from xpy.devices.driver import DeviceError, Fault, Pose, Send
+from xpy.devices.driver import DeviceError, Fault, Pose, Read, Send
 from xpy.devices.drivers.flock import FORMATS
 from xpy.geometry.rotations import from_quaternion
 
@@ -110,9 +110,10 @@ def test_the_prefixes_of_a_large_bus(addressing, size, prefix):
         b"O\x0a": b"\0",
     }
     talk, sent = driver("flock", addressing=addressing).converse(), [None]
-    next(talk)
+    step = next(talk)
     while sent[-1] != b"@":
-        if isinstance(step := talk.send(answers.get(sent[-1])), Send):
+        answer = answers.pop(sent[-1], b"") if isinstance(step, Read) else None
+        if isinstance(step := talk.send(answer), Send):
             sent.append(step.data)
     assert b"P2\x11" in sent
     assert prefix + b"]" + prefix + b"L\0\0" in sent

@@ -177,6 +177,8 @@ class Driver:
 
     A `Read`, a `Discard`, and any waiting before the first reading are excused, for up to 8 s.
     """
+    first_derived: ClassVar[int] = 256
+    """Channels from this one on are worked out from the others, and `watch` leaves them out."""
 
     def __init__(self, given: Mapping[str, object] | None = None, folder: Path = Path()) -> None:
         """`given` holds rig values or `--set` text. Raises SettingError.

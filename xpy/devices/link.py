@@ -47,6 +47,10 @@ class Link:
         return self._driver.patience
 
     @property
+    def first_derived(self) -> int:
+        return self._driver.first_derived
+
+    @property
     def due(self) -> float:
         """When a drain would next move the driver's conversation on."""
         return self._session.due if self._session else math.inf

@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from xpy.devices.device import Device, Track
+from xpy.devices.link import Link
 from xpy.devices.poses import chain
 from xpy.devices.station import Station
 from xpy.geometry.rotations import from_quaternion, to_euler
@@ -100,8 +101,9 @@ class Board:
 
 def _notes(device: Device) -> Iterator[str]:
     name = device.spec.name
-    if device.channels:
-        known = (f"{n}={value:g}" for n, value in enumerate(device.channels) if value == value)
+    if device.channels and isinstance(device.link, Link):
+        sent = device.channels[: device.link.first_derived]
+        known = (f"{n}={value:g}" for n, value in enumerate(sent) if value == value)
         yield f"{name} channels: {' '.join(known)}"
     if device.faults:
         yield f"{name} faults: {', '.join(f'{key} ×{n}' for key, n in device.faults.items())}"

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from xpy.devices.driver import (
+    Await,
     Buttons,
     Conversation,
     DeviceError,
@@ -30,10 +31,15 @@ _ITEMS = (0, 1, *_NUMBERS, _STYLUS, *(item + _EXTENDED for item in _NUMBERS))
 _STATIONS = (1, 2, 3, 4)
 
 _HEADER = re.compile(rb"0[1-4] ")
+_STATUS = re.compile(rb"2.S[0-9A-Fa-f]{3}")
 _REFUSAL = rb"2 E(?P<refusal>\*ERROR\*[ -~]{0,110})\r\n"
 _LONGEST_REFUSAL = 122
 _FARTHEST = 1000
 _DAMAGE = Fault("damaged", "bytes that are no record; if all are, check baud, format and items")
+_DEAF = Fault(
+    "deaf",
+    "it streams but takes no commands, so it is read as it is; check units, and the cable's TX",
+)
 
 
 class Fastrak(Driver):
@@ -76,15 +82,22 @@ class Fastrak(Driver):
         return self._scanner.feed(data, self._record)
 
     def converse(self) -> Conversation:
-        # The second try first ends any command that an earlier host left half written.
-        for stop in (b"c", b"\rc"):
+        status = b""
+        # Later tries first end any command that an earlier host left half written.
+        for stop in (b"c", b"\rc", b"\rc"):
+            earlier = status
             yield Send(stop)
             yield Discard(0.1 + 2540 / self.baud)
             yield Send(b"S")
             status = yield Read(55, 0.3 + 550 / self.baud, b"\r\n")
-            if re.match(rb"2.S[0-9A-Fa-f]{3}", status):
+            # Bytes that have only now begun may be from a cable that was just put back.
+            if _STATUS.match(status) or (stop != b"c" and (earlier or not status)):
                 break
-        else:
+        if not _STATUS.match(status):
+            self._scanner.join_midway()
+            if status and (yield Await(lambda: self._is_heard, 0.5)):
+                yield _DEAF
+                return
             what = "its answer is garbage" if status else "it does not answer"
             raise DeviceError(f"{what} at {self.baud} baud; check baud, cable and power")
         if status[6:9].strip(b" 0"):

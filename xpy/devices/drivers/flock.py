@@ -46,6 +46,7 @@ _SCALE, _ERROR, _OWN_ADDRESS, _BUS = 0x03, 0x0A, 0x15, 0x24
 _REACHABLE, _HAS_SENSOR, _IS_EXTENDER = 0x80, 0x20, 0x10
 _ERRORS = {6: "bad command", 11: "overrun", 13: "a unit did not answer", 32: "sensor saturated"}
 _DAMAGE = Fault("damaged", "bytes that are no record; if all are, check baud, format and mode")
+_RECORD = re.compile(rb"[\x80-\xff][\x00-\x7f]*(?=[\x80-\xff])")
 
 
 def _format(value: object) -> str:
@@ -82,12 +83,17 @@ class Flock(Driver):
             for asserted, seconds in ((True, 1), (False, 2)):
                 yield SetRts(asserted)
                 yield Discard(seconds)
-        yield Send(b"B")
-        yield Discard(0.15 + 2000 / self.baud)
-        # Its answers have no mark, so garbage would pass for them.
-        if (yield Read(1, 0.05)):
-            raise DeviceError(f"it does not stop when told to at {self.baud} baud; check that rate")
-        (address,) = yield from self._ask(_OWN_ADDRESS, 1)
+        # A cable that was put back just now has missed the first try.
+        for quiet in (0.05, 0.3):
+            yield Send(b"B")
+            yield Discard(0.15 + 2000 / self.baud)
+            # Its answers have no mark, so a stream or garbage would pass for them.
+            if not (yield Read(1, quiet)):
+                (address,) = yield from self._ask(_OWN_ADDRESS, 1)
+                if not (yield Read(1, 0.01)):
+                    break
+        else:
+            return (yield from self._overhear())
         sensors, inches = [], 0
         if self.mode == "group" or (self.mode == "auto" and address):
             bus = yield from self._ask(_BUS, ADDRESSES[self.addressing])
@@ -122,6 +128,24 @@ class Flock(Driver):
 
     def farewell(self) -> bytes:
         return b"B"
+
+    def _overhear(self) -> Conversation:
+        """Reads a stream that cannot be stopped, if its records are all of one fitting size."""
+        alone = 2 * (self._places + self._turns)
+        sample = yield Read(6 * (alone + 1), 1.0)
+        sizes = [len(record) for record in _RECORD.findall(sample)]
+        fitting = {"standalone": [alone], "group": [alone + 1], "auto": [alone, alone + 1]}
+        if len(sizes) < 4 or len(set(sizes)) > 1 or sizes[0] not in fitting[self.mode]:
+            raise DeviceError(
+                f"it does not stop when told to at {self.baud} baud; check that rate, and format"
+            )
+        self._expect(range(1, ADDRESSES[self.addressing] + 1) if sizes[0] > alone else (), 36)
+        self._scanner.join_midway()
+        yield Fault(
+            "deaf",
+            "it streams but takes no commands, so it is read as it is, "
+            f"at a range of {self.range or 36} inches; check range, and the cable's TX",
+        )
 
     def _ask(self, parameter: int, size: int) -> Generator[Step, Any, bytes]:
         yield Send(bytes([0x4F, parameter]))

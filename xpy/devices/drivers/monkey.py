@@ -28,6 +28,7 @@ from xpy.devices.driver import (
 from xpy.devices.drivers.monkey_posture import Steadier, posture, read_rest, write_rest
 from xpy.devices.drivers.monkey_profile import CHANNELS, OURS, read_profile
 from xpy.devices.drivers.monkey_records import TIME_BYTES, Answer, Decoder
+from xpy.motion.retarget import POSTURE_CHANNELS
 
 SWITCHES = 8
 
@@ -35,10 +36,18 @@ _SWITCH_SECONDS = 1 / 30
 # A foot that brushes the switch must not undo a calibration, so it must be held.
 _REST_SECONDS = 1.5
 _LONGEST_BITS = 10 * (1 + 3 * CHANNELS + TIME_BYTES)
+# Noise does not make so many whole records in a row.
+_SURE_RECORDS = 3
+_DEAF = Fault(
+    "deaf",
+    "it streams but takes no commands, so it is read as it is, without its switches; "
+    "check the profile, and the cable's TX",
+)
 
 
 class Monkey(Driver):
     type_name, transport = "monkey", "serial"
+    first_derived = POSTURE_CHANNELS.start
 
     baud = Setting(38400, "The speed that it is told to use.")
     mode = Setting("stream", "Whether it sends unasked.", choices=("stream", "poll"))
@@ -69,6 +78,8 @@ class Monkey(Driver):
         self._decoder, self._steadier = Decoder(profile, self.timestamps), Steadier(self.jitter)
         self._answers: dict[str, int] = {}
         self._is_starting = self._is_live = self._is_stale = False
+        self._overheard = 0
+        """Whole records in a row, while it is being started."""
         self._size: int | None = None
         """That of the record that has come in this round, if one has."""
         # A driver has no clock, so these count the least time that its rounds can have taken.
@@ -81,6 +92,10 @@ class Monkey(Driver):
                 self._answers[item.name] = item.value
             # Until the speed is settled, what looks like a record may be noise.
             if self._is_starting:
+                if isinstance(item, Channels):
+                    self._overheard += bool(item.values)
+                else:
+                    self._overheard = 0
                 continue
             if isinstance(item, Channels):
                 readings += self._take_record(item)
@@ -93,8 +108,13 @@ class Monkey(Driver):
 
     def converse(self) -> Conversation:
         self._is_starting = True
-        yield from self._start()
+        speed = yield from self._find(self.baud)
+        if speed:
+            yield from self._start(speed)
         self._is_starting, self._is_live = False, True
+        if not speed:
+            yield _DEAF
+            return
         timed = "_timed" * self.timestamps
         if self.mode == "stream":
             yield self._command(f"stream{timed}")
@@ -121,11 +141,11 @@ class Monkey(Driver):
     def farewell(self) -> bytes:
         return self._profile.commands["halt"]
 
-    def _start(self) -> Conversation:
-        speed = yield from self._find(self.baud)
+    def _start(self, speed: int) -> Conversation:
         yield self._command("reset")
         yield Wait(0.05)
-        speed = yield from self._find(speed)
+        if not (speed := (yield from self._find(speed))):
+            raise DeviceError("it stops answering once it is reset; check the profile")
         if speed != self.baud:
             yield self._command("set_speed", self._profile.speeds[self.baud])
             yield Wait(0.1)
@@ -136,10 +156,18 @@ class Monkey(Driver):
             raise DeviceError("it did not take the channel mask; check the profile")
 
     def _find(self, first: int) -> Generator[Step, Any, int]:
+        """The speed at which it answers, or 0 if it streams on at `baud` whatever it is told."""
         for speed in dict.fromkeys([first, *self._profile.speeds]):
-            if (yield from self._answers_at(speed)):
+            answers = yield from self._answers_at(speed)
+            is_streaming = not answers and speed == self.baud and self._overheard
+            # A cable that was put back just now has missed the first try.
+            if answers or (is_streaming and (yield from self._answers_at(speed))):
                 self.version = self._answers["version"]
                 return speed
+            if is_streaming:
+                self._overheard = 0
+                if (yield Await(lambda: self._overheard >= _SURE_RECORDS, 1.0)):
+                    return 0
         raise DeviceError("it answers at no speed; check the cable, the power and the profile")
 
     def _answers_at(self, speed: int) -> Generator[Step, Any, bool]:

@@ -15,6 +15,10 @@ class Scanner:
         self._held = b""
         self._is_lost = False
 
+    def join_midway(self) -> None:
+        """The next bytes may be the end of a record, which is no damage."""
+        self._held, self._is_lost = b"", True
+
     def feed(self, data: bytes, read: Callable[[re.Match[bytes]], list[Reading]]) -> list[Reading]:
         """`read` gives nothing for a false record, and the search goes on from its second byte."""
         data, found = self._held + data, list[Reading]()
