@@ -90,6 +90,12 @@ class Model:
         """The vertices of each part, in that pose or else at rest."""
         return [part.vertices(pose or self.rest_pose) for part in self.parts]
 
+    def triangles(self, pose: Pose | None = None) -> Array:
+        """The (n, 3, 3) corners of all its triangles, part by part, in that pose or at rest."""
+        placed = zip(self.vertices(pose), self.parts, strict=True)
+        groups = [at[part.mesh.faces] for at, part in placed if part.mesh.faces.shape[1] == 3]
+        return np.concatenate([np.zeros((0, 3, 3), np.float32), *groups])
+
     @cached_property
     def bounds(self) -> Array:
         """The low and the high corner, at rest."""

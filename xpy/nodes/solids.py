@@ -20,7 +20,7 @@ _FLAWS: WeakKeyDictionary[Model, str | None] = WeakKeyDictionary()
 def solid_of(model: Model) -> bsp.Solid | None:
     """The model's bare shape, which is shared and must not be changed."""
     if model not in _SOLIDS:
-        _SOLIDS[model] = _build(_corners(model))
+        _SOLIDS[model] = _build(model.triangles())
     return _SOLIDS[model]
 
 
@@ -29,7 +29,7 @@ def dressed_solid(model: Model, matrix: np.ndarray) -> bsp.Solid | None:
     parts = [(number, part.mesh) for number, part in enumerate(model.parts) if _has_faces(part)]
     if not parts or abs(np.linalg.det(matrix)) < 1e-18:
         return None
-    corners = _corners(model)
+    corners = model.triangles().astype(float)
     # A pose would turn the normals in ways that only the display works out.
     normals = None if model.rest_pose else _column(parts, "normals", (0, 0, 0))
     if normals is not None:
@@ -50,7 +50,7 @@ def dressed_solid(model: Model, matrix: np.ndarray) -> bsp.Solid | None:
 def flaw_of(model: Model) -> str | None:
     if model not in _FLAWS:
         try:
-            _FLAWS[model] = bsp.flaw(*_soup(_corners(model)))
+            _FLAWS[model] = bsp.flaw(*_soup(model.triangles()))
         except ValueError as error:
             _FLAWS[model] = f"{error}. It cannot be cut, or felt by a collider."
     return _FLAWS[model]
@@ -141,12 +141,6 @@ def _build(corners: np.ndarray, **attributes: Any) -> bsp.Solid | None:
 
 def _has_faces(part: Part) -> bool:
     return bool(part.mesh.faces.shape[1] == 3)
-
-
-def _corners(model: Model) -> np.ndarray:
-    placed = zip(model.vertices(), model.parts, strict=True)
-    groups = [at[part.mesh.faces] for at, part in placed if _has_faces(part)]
-    return np.concatenate([np.zeros((0, 3, 3)), *groups])
 
 
 def _soup(corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -35,10 +35,7 @@ class Hit(NamedTuple):
 def triangles_of(model: Model, pose: Pose | None = None) -> Triangles:
     known = _KNOWN.get(model)
     if known is None or known[0] is not pose:
-        posed = zip(model.vertices(pose), model.parts, strict=True)
-        groups = [at[part.mesh.faces] for at, part in posed if part.mesh.faces.shape[1] == 3]
-        corners = np.concatenate([np.zeros((0, 3, 3), np.float32), *groups])
-        known = _KNOWN[model] = pose, Triangles(corners)
+        known = _KNOWN[model] = pose, Triangles(model.triangles(pose))
     return known[1]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from xpy.geometry.arrays import Array
 from xpy.geometry.matrices import inverse, transform_boxes, transform_points
+from xpy.geometry.mesh import bounds_of
 from xpy.geometry.triangles import crossed
 from xpy.geometry.volumes import Box
 from xpy.world.drawings import Drawing, DrawingTable
@@ -108,6 +109,5 @@ def tight_box(record: Record) -> Box | None:
 
 def _box(groups: list[Array]) -> Box | None:
     points = np.concatenate([np.zeros((0, 3)), *groups])
-    return (
-        Box(tuple(points.min(0).tolist()), tuple(points.max(0).tolist())) if len(points) else None
-    )
+    low, high = bounds_of(points).tolist()
+    return Box(tuple(low), tuple(high)) if len(points) else None
